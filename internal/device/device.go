@@ -1,0 +1,130 @@
+// Package device is the interface that the GPU and the emulator share.
+//
+// Every method may be called from any goroutine. Work on one stream runs in
+// order, and the default stream is ordered against all others, as CUDA's legacy
+// stream is. A device may run work during the call that queues it, so a fault
+// is returned either by that call or by a later wait.
+package device
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+var (
+	// ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
+	ErrOutOfMemory = errors.New("out of memory")
+	// ErrFault is wrapped by the error of a kernel that did something illegal.
+	ErrFault = errors.New("kernel fault")
+)
+
+// Ptr is an address in a device's global memory. Zero is never valid.
+type Ptr uint64
+
+// Device is a GPU or the emulator.
+type Device interface {
+	// Info describes the device. The caller must not change it.
+	Info() *Info
+	// Alloc returns bytes > 0 of memory, aligned to 256, with any contents.
+	Alloc(bytes int64) (Ptr, error)
+	// Free releases an allocation once all work queued so far has finished.
+	Free(p Ptr) error
+	// AllocHost returns page-locked host memory, outside Go's heap on a GPU.
+	AllocHost(bytes int64) ([]byte, error)
+	// FreeHost releases a slice from AllocHost, after waiting for queued work.
+	FreeHost(b []byte) error
+	// Load makes a compiled program ready to launch.
+	Load(img *Image) (Module, error)
+	// Default returns the default stream.
+	Default() Stream
+	// NewStream returns a stream that may overlap with other new streams.
+	NewStream() (Stream, error)
+	// NewEvent returns an event that has not been recorded.
+	NewEvent() (Event, error)
+	// Sync waits for all streams and flushes what kernels printed. If ctx ends
+	// first, the error wraps ctx.Err().
+	Sync(ctx context.Context) error
+}
+
+// Stream is a queue of work.
+type Stream interface {
+	// Upload queues a copy from the host. A slice from AllocHost must stay
+	// unchanged until the copy has run; any other may be reused at once.
+	Upload(dst Ptr, src []byte) error
+	// Download queues a copy to the host. A slice from AllocHost is filled when
+	// the copy has run; any other is filled on return.
+	Download(dst []byte, src Ptr) error
+	// Copy queues a copy between two ranges that do not overlap.
+	Copy(dst, src Ptr, bytes int64) error
+	// Memset queues the filling of a range with one byte.
+	Memset(dst Ptr, value byte, bytes int64) error
+	// Launch queues a kernel. Params holds its arguments as the PTX entry lays
+	// them out, and may be reused on return. The caller has checked the shape
+	// against the device's limits. A device that runs the kernel during the
+	// call stops when ctx ends, with an error that wraps ctx.Err().
+	Launch(ctx context.Context, fn Function, shape Shape, params []byte) error
+	// Record queues the stamping of e.
+	Record(e Event) error
+	// Wait makes later work on this stream wait for e's latest Record.
+	Wait(e Event) error
+	// Sync waits for this stream as Device.Sync does for all.
+	Sync(ctx context.Context) error
+	// Close releases a stream from NewStream. Its queued work still runs.
+	Close() error
+}
+
+// Event marks a point in a stream.
+type Event interface {
+	// Sync waits until the latest Record has been reached.
+	Sync(ctx context.Context) error
+	// Since returns the time from start to this event. Both must have been reached.
+	Since(start Event) (time.Duration, error)
+	// Close releases the event.
+	Close() error
+}
+
+// Image is a compiled program. A GPU loads the cubin and the emulator the PTX.
+type Image struct {
+	PTX   string
+	Cubin []byte
+	// Resources holds the assembler's report for each entry, by PTX name.
+	Resources map[string]Resources
+}
+
+// Resources is what one kernel needs of the hardware.
+type Resources struct {
+	Registers    int // a thread
+	StaticShared int // bytes a block
+	Stack        int // bytes of local memory a thread
+	SpillStores  int // bytes
+	SpillLoads   int // bytes
+	MaxThreads   int // a block, from __launch_bounds__; 0 if it has none
+}
+
+// Module is a loaded Image, with its own __device__ and __constant__ variables.
+type Module interface {
+	// Function returns the entry with the given PTX name.
+	Function(name string) (Function, error)
+	// Variable returns the place of the __device__ or __constant__ variable with
+	// the given PTX name, for use with a stream's copies.
+	Variable(name string) (p Ptr, bytes int64, err error)
+}
+
+// Function is a kernel of a Module.
+type Function interface {
+	// BlocksPerSM returns how many blocks one multiprocessor holds at a time.
+	BlocksPerSM(threads, dynamicShared int) (int, error)
+}
+
+// Shape is the geometry of a launch. Every extent is at least 1.
+type Shape struct {
+	Grid, Block [3]int
+	Shared      int // dynamic shared memory, bytes a block
+}
+
+// Threads returns the number of threads in a block.
+func (s Shape) Threads() int { return s.Block[0] * s.Block[1] * s.Block[2] }
+
+// Blocks returns the number of blocks in the grid.
+func (s Shape) Blocks() int { return s.Grid[0] * s.Grid[1] * s.Grid[2] }
