@@ -1,0 +1,16 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # A table printed to a terminal or a buffer has nobody to report a failed write to.
+      - linters: [errcheck]
+        text: fmt\.Fprint
+formatters:
+  enable: [gofmt]
