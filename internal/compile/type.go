@@ -1,0 +1,147 @@
+package compile
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Class is the kind of a C++ type. An enum has its underlying type's.
+type Class byte
+
+// The letters are those of probe.cuh.
+const (
+	Void     Class = 'v'
+	Bool     Class = 'b'
+	Char     Class = 'c' // plain char, whose sign is the platform's
+	Signed   Class = 'i'
+	Unsigned Class = 'u'
+	Float    Class = 'f'
+	Pointer  Class = 'p'
+	Array    Class = 'a'
+	Struct   Class = 's'
+)
+
+// Type is a C++ type with its typedefs resolved.
+type Type struct {
+	Name        string // such as "const float*"
+	Class       Class
+	Size, Align int
+	// Elem is what a pointer or array holds, without qualifiers or extents.
+	Elem *Type
+}
+
+// Scalar is a number's class and size in bytes.
+type Scalar struct {
+	Class Class
+	Size  int
+}
+
+var (
+	vectorName = regexp.MustCompile(`^(u?)(char|short|int|long|longlong|float|double)[1-4](_16a|_32a)?$`)
+	halfName   = regexp.MustCompile(`^__(half2?|nv_bfloat162?)$`)
+	laneSizes  = map[string]int{"char": 1, "short": 2, "int": 4, "long": 8, "longlong": 8, "float": 4, "double": 8}
+	eastConst  = regexp.MustCompile(`^([^*()]+?)((?: const| volatile)+)(\*| \(| \[|$)`)
+)
+
+// Lane returns the scalar that t is made of: itself for a number, float for
+// float4, 16 bits for the half types. Other structs and void have none.
+func (t *Type) Lane() (Scalar, bool) {
+	if t.Class != Struct {
+		return Scalar{t.Class, t.Size}, t.Class != Void
+	}
+	if halfName.MatchString(t.Name) {
+		return Scalar{Unsigned, 2}, true
+	}
+	m := vectorName.FindStringSubmatch(t.Name)
+	switch {
+	case m == nil:
+		return Scalar{}, false
+	case m[2] == "float" || m[2] == "double":
+		return Scalar{Float, laneSizes[m[2]]}, true
+	case m[1] == "u":
+		return Scalar{Unsigned, laneSizes[m[2]]}, true
+	}
+	return Scalar{Signed, laneSizes[m[2]]}, true
+}
+
+// reported returns the template arguments of the one argument of a mangled gpunb_report.
+func reported(mangled string) ([]demangle.AST, error) {
+	ast, err := demangle.ToAST(mangled, demangle.NoParams)
+	if err != nil {
+		return nil, fmt.Errorf("reading %q: %w", mangled, err)
+	}
+	args := templateArgs(ast)
+	if len(args) != 1 {
+		return nil, fmt.Errorf("unexpected report %q", mangled)
+	}
+	return templateArgs(args[0]), nil
+}
+
+// reportedTypes decodes gpunb_types.
+func reportedTypes(mangled string) ([]Type, error) {
+	entries, err := reported(mangled)
+	if err != nil {
+		return nil, err
+	}
+	types := make([]Type, len(entries))
+	for i, entry := range entries {
+		if types[i], err = decodeType(entry); err != nil {
+			return nil, err
+		}
+	}
+	return types, nil
+}
+
+func decodeType(entry demangle.AST) (Type, error) {
+	parts := templateArgs(entry)
+	var layout []int
+	if len(parts) >= 2 {
+		layout = literals(templateArgs(parts[1]))
+	}
+	if len(layout) != 3 {
+		return Type{}, fmt.Errorf("unexpected description %q", demangle.ASTToString(entry))
+	}
+	name := strings.TrimSpace(eastConst.ReplaceAllString(demangle.ASTToString(parts[0]), "$2 $1$3"))
+	t := Type{Name: name, Class: Class(layout[0]), Size: layout[1], Align: layout[2]}
+	if len(parts) > 2 {
+		elem, err := decodeType(parts[2])
+		if err != nil {
+			return Type{}, err
+		}
+		t.Elem = &elem
+	}
+	return t, nil
+}
+
+// templateArgs returns a template's arguments, with packs spread out.
+func templateArgs(ast demangle.AST) []demangle.AST {
+	t, ok := ast.(*demangle.Template)
+	if !ok {
+		return nil
+	}
+	var args []demangle.AST
+	for _, arg := range t.Args {
+		if pack, ok := arg.(*demangle.ArgumentPack); ok {
+			args = append(args, pack.Args...)
+		} else {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
+
+func literals(args []demangle.AST) []int {
+	var values []int
+	for _, arg := range args {
+		if lit, ok := arg.(*demangle.Literal); ok {
+			if v, err := strconv.Atoi(lit.Val); err == nil {
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
