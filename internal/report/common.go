@@ -1,0 +1,217 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpunb/toolkit/internal/render"
+	"github.com/gpunb/toolkit/internal/render/chart"
+	"github.com/gpunb/toolkit/internal/render/units"
+	"github.com/gpunb/toolkit/internal/result"
+	"github.com/gpunb/toolkit/internal/store"
+)
+
+// origin says what a result's figures are, given what did the timed work.
+// With no basis nothing was timed, and the figures are the emulator's counts.
+func origin(p *result.Provenance, bases ...result.Basis) string {
+	var places []string
+	if slices.Contains(bases, result.GPU) {
+		places = append(places, cmp.Or(p.Device, "an unnamed GPU"))
+	}
+	if slices.Contains(bases, result.CPU) {
+		places = append(places, cmp.Or(p.CPU, "the CPU"))
+	}
+	verb := "Measured"
+	if p.Recorded {
+		verb = "Recorded " + p.Date.Format(time.DateOnly)
+	}
+	where := verb + " on " + strings.Join(places, " and ")
+	emulated := slices.Contains(bases, result.Emulator)
+	switch {
+	case len(bases) == 0:
+		return "Counted by the emulator" + recorded(p)
+	case emulated && len(places) == 0:
+		return "Emulator time, not GPU time" + recorded(p)
+	case emulated:
+		return where + " · emulator time is not GPU time"
+	}
+	return where
+}
+
+// recorded returns an ending for an origin that does not give the date itself.
+func recorded(p *result.Provenance) string {
+	if !p.Recorded {
+		return ""
+	}
+	return " · recorded " + p.Date.Format(time.DateOnly)
+}
+
+// Origin says what the times in a result are: on which device and, if recorded, when.
+func Origin(r result.Result) string {
+	var bases []result.Basis
+	if t, ok := r.(*result.Trace); ok {
+		bases = append(bases, t.Basis)
+	}
+	for _, p := range store.Points(r) {
+		bases = append(bases, p.Basis)
+	}
+	return origin(&r.Head().Provenance, bases...)
+}
+
+// setting lists what someone needs to know to repeat a measurement.
+func setting(p *result.Provenance) render.Note {
+	var cuda, cores string
+	if p.Driver != "" {
+		cuda = "CUDA driver " + p.Driver
+	}
+	if p.Cores > 0 {
+		cores = units.Plural(p.Cores, "core")
+	}
+	return aside(join(" · ", p.Date.UTC().Format("2006-01-02 15:04 MST"), p.Device, cuda, p.Compiler, p.CPU, cores, p.SIMD, p.Platform, p.Go))
+}
+
+// join joins the parts that are not empty.
+func join(sep string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), sep)
+}
+
+func aside(text string) render.Note { return render.Note{Tone: render.Quiet, Text: text} }
+
+// known formats v, or gives an empty cell for zero, which results use for "not known".
+func known[T int | int64 | float64](v T, format func(T) string) string {
+	if v <= 0 {
+		return ""
+	}
+	return format(v)
+}
+
+// start returns an empty document, titled with the result's name or else a default.
+func start(r result.Result, untitled string) *render.Doc {
+	return &render.Doc{Title: cmp.Or(r.Head().Name, untitled), Origin: Origin(r)}
+}
+
+func head(d *render.Doc) chart.Head { return chart.Head{Title: d.Title, Origin: d.Origin} }
+
+// metricName names a time so that it cannot be taken for another.
+func metricName(b result.Basis, m result.Metric) string {
+	switch {
+	case b == result.Emulator:
+		return "emulator time"
+	case m == result.Cold:
+		return "GPU time, cold"
+	case m == result.Hot:
+		return "GPU time, hot"
+	}
+	return string(m) + " time"
+}
+
+// sharedMetricName names a time that several points have.
+func sharedMetricName(points []store.Point, m result.Metric) string {
+	if slices.ContainsFunc(points, func(p store.Point) bool { return p.Basis != result.Emulator }) {
+		return metricName(result.GPU, m)
+	}
+	return metricName(result.Emulator, m)
+}
+
+// mixed reports whether only some of the points are emulated, which then need a mark each.
+func mixed(points []store.Point) bool {
+	emulated := 0
+	for _, p := range points {
+		if p.Basis == result.Emulator {
+			emulated++
+		}
+	}
+	return emulated > 0 && emulated < len(points)
+}
+
+// PointName tells a point from the others in its result.
+func PointName(p store.Point) string {
+	parts := []string{p.Case}
+	for _, s := range p.Settings {
+		parts = append(parts, fmt.Sprintf("%s=%d", s.Name, s.Value))
+	}
+	return join(" ", parts...)
+}
+
+// warn adds a result's warnings, and those of the timings inside it. Of the
+// latter each rule is given once, with the timings that it applies to.
+func warn(d *render.Doc, r result.Result) {
+	add := func(w result.Warning, label string) {
+		d.Add(render.Note{Tone: render.Warn, Label: label, Text: w.Message, Remedy: w.Remedy})
+	}
+	if r.Head().Interrupted {
+		add(result.Warning{Message: "The measurement was interrupted; this is what it had by then."}, "Warning")
+	}
+	for _, w := range r.Head().Warnings {
+		add(w, "Warning")
+	}
+	if _, lone := r.(*result.Timing); lone {
+		return
+	}
+	type group struct {
+		first result.Warning
+		names []string
+		alike bool
+	}
+	var rules []string
+	groups := map[string]*group{}
+	points := store.Points(r)
+	for _, p := range points {
+		for _, w := range p.Warnings {
+			g := groups[w.Rule]
+			if g == nil {
+				g = &group{first: w, alike: true}
+				groups[w.Rule], rules = g, append(rules, w.Rule)
+			}
+			g.names, g.alike = append(g.names, PointName(p)), g.alike && w == g.first
+		}
+	}
+	for _, rule := range rules {
+		switch g := groups[rule]; {
+		case slices.Contains(r.Head().Warnings, g.first):
+		case g.alike && len(g.names) == len(points):
+			add(g.first, "Warning")
+		case g.alike || len(g.names) == 1:
+			add(g.first, "Warning for "+some(g.names))
+		default:
+			g.first.Message += " Likewise for " + some(g.names[1:]) + "."
+			add(g.first, "Warning for "+g.names[0])
+		}
+	}
+}
+
+// some lists the first few names and counts the rest.
+func some(names []string) string {
+	const few = 3
+	if len(names) > few+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], "; "), len(names)-few)
+	}
+	return strings.Join(names, "; ")
+}
+
+// addTable adds a table of at most limit rows, and says how to get the rest.
+func addTable(d *render.Doc, t render.Table, limit int) {
+	if len(t.Rows) == 0 {
+		return
+	}
+	rest := len(t.Rows) - limit
+	t.Rows = t.Rows[:min(len(t.Rows), limit)]
+	d.Add(t)
+	if rest > 0 {
+		d.Add(aside(units.Plural(rest, "more row") + " not shown; save the result as .json for all."))
+	}
+}
+
+// rateColumns and rateCells give a timing's throughput.
+var rateColumns = []render.Column{
+	{Name: "GB/s", Optional: true}, {Name: "of copy bandwidth", Optional: true}, {Name: "GFLOP/s", Optional: true},
+}
+
+func rateCells(t *result.Timing, p *result.Provenance) []render.Cell {
+	return render.Cells(known(t.Bandwidth()/1e9, units.Number), known(t.Share(p), units.Percent), known(t.FlopRate()/1e9, units.Number))
+}
+
+func interval(e result.Estimate) string { return units.Interval(e.Low, e.High) }

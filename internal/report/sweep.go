@@ -1,0 +1,113 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/render"
+	"github.com/gpunb/toolkit/internal/render/chart"
+	"github.com/gpunb/toolkit/internal/render/units"
+	"github.com/gpunb/toolkit/internal/result"
+	"github.com/gpunb/toolkit/internal/store"
+	"gonum.org/v1/plot"
+)
+
+func sweepDoc(s *result.Sweep) *render.Doc {
+	d := start(s, "Sweep over "+s.Axis)
+	points := store.Points(s)
+	metric := sharedMetricName(points, s.Metric)
+	names := make([]string, len(s.Lines))
+	table := render.Table{Columns: []render.Column{{Name: s.Axis}}}
+	for i, line := range s.Lines {
+		if names[i] = line.Name; mixed(points) && emulated(line) {
+			names[i] += " (emulator)"
+		}
+		table.Columns = append(table.Columns, render.Column{Name: names[i]})
+	}
+	for i, label := range units.Steps(s.Values) {
+		row := render.Cells(label)
+		for _, line := range s.Lines {
+			cell := render.Cell{Text: units.Missing}
+			if t := line.Points[i]; t != nil {
+				cell.Text = units.Duration(t.Series(s.Metric).Median.Value)
+			}
+			row = append(row, cell)
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	addTable(d, table, 64)
+
+	var marks []chart.Mark
+	method := []string{"Medians of " + metric + "; the plot's bands are their 95% intervals."}
+	if s.L2At > 0 {
+		marks = append(marks, chart.Mark{X: s.L2At, Label: join(", ", "L2 cache", known(s.Provenance.L2, units.Bytes))})
+		method = append(method, fmt.Sprintf("A call moves as many bytes as the L2 cache holds at %s = %s.", s.Axis, roughly(s.L2At)))
+	}
+	if s.Verified {
+		method = append(method, sameOutput)
+	}
+	d.Add(aside(join(" ", method...)))
+	const mostBreakEvens = 6
+	for _, b := range s.BreakEvens[:min(len(s.BreakEvens), mostBreakEvens)] {
+		d.Add(render.Note{Label: "Break-even", Text: fmt.Sprintf("%s overtakes %s at about %s = %s (between %s and %s).",
+			names[b.Winner], names[b.Loser], s.Axis, roughly(b.At.Value), units.Number(b.At.Low), units.Number(b.At.High))})
+		marks = append(marks, chart.Mark{X: b.At.Value, Label: names[b.Winner] + " overtakes " + names[b.Loser]})
+	}
+	if rest := len(s.BreakEvens) - mostBreakEvens; rest > 0 {
+		d.Add(aside(units.Plural(rest, "more break-even point") + " not shown; save the result as .json for all."))
+	}
+	warn(d, s)
+
+	x := chart.Axis{Label: s.Axis, Steps: s.Values}
+	series := func(y func(t *result.Timing, e result.Estimate) chart.Point) []chart.Series {
+		all := make([]chart.Series, len(s.Lines))
+		for i, line := range s.Lines {
+			all[i] = chart.Series{Name: names[i], Dashed: mixed(points) && emulated(line)}
+			for j, t := range line.Points {
+				if t != nil {
+					pt := y(t, t.Series(s.Metric).Median)
+					pt.X = float64(s.Values[j])
+					all[i].Points = append(all[i].Points, pt)
+				}
+			}
+		}
+		return all
+	}
+	d.Add(render.Figure{Alt: "The " + metric + " of each case against " + s.Axis, Plot: func() *plot.Plot {
+		return chart.Lines(head(d), x, chart.Axis{Label: metric, Time: true}, series(func(_ *result.Timing, e result.Estimate) chart.Point {
+			return chart.Point{Y: e.Value, Low: e.Low, High: e.High}
+		}), marks)
+	}})
+
+	// Where the size grows, times all look alike and rates show the differences.
+	grows := slices.ContainsFunc(points, func(p store.Point) bool { return p.Case == points[0].Case && p.Work.Bytes != points[0].Work.Bytes })
+	if grows && !slices.ContainsFunc(points, func(p store.Point) bool { return p.Bandwidth() <= 0 }) {
+		d.Add(render.Figure{Alt: "The bandwidth of each case against " + s.Axis, Plot: func() *plot.Plot {
+			rates := series(func(t *result.Timing, e result.Estimate) chart.Point {
+				gb := float64(t.Work.Bytes) / 1e9
+				return chart.Point{Y: gb / e.Value, Low: gb / e.High, High: gb / e.Low}
+			})
+			if roof := s.Provenance.Ceilings.Copy / 1e9; roof > 0 && s.Metric != result.Wall {
+				rates = append(rates, chart.Series{Name: "copy bandwidth", Limit: true, Dashed: true, Points: []chart.Point{
+					{X: float64(s.Values[0]), Y: roof}, {X: float64(s.Values[len(s.Values)-1]), Y: roof},
+				}})
+			}
+			return chart.Throughput(head(d), x, chart.Axis{Label: "GB/s by " + metric}, rates, marks)
+		}})
+	}
+	return d
+}
+
+func emulated(l result.Line) bool {
+	return slices.ContainsFunc(l.Points, func(t *result.Timing) bool { return t != nil && t.Basis == result.Emulator })
+}
+
+// roughly writes an interpolated value with two significant digits.
+func roughly(v float64) string {
+	if size := math.Abs(v); size >= 100 {
+		step := math.Pow10(int(math.Log10(size)) - 1)
+		v = math.Round(v/step) * step
+	}
+	return units.Number(v)
+}
