@@ -1,0 +1,3 @@
+package kernel
+
+func assemblyPaths() []*Path { return nil }
