@@ -95,8 +95,8 @@ func start(r result.Result, untitled string) *render.Doc {
 
 func head(d *render.Doc) chart.Head { return chart.Head{Title: d.Title, Origin: d.Origin} }
 
-// metricName names a time so that it cannot be taken for another.
-func metricName(b result.Basis, m result.Metric) string {
+// MetricName names a time so that it cannot be taken for another.
+func MetricName(b result.Basis, m result.Metric) string {
 	switch {
 	case b == result.Emulator:
 		return "emulator time"
@@ -111,9 +111,9 @@ func metricName(b result.Basis, m result.Metric) string {
 // sharedMetricName names a time that several points have.
 func sharedMetricName(points []store.Point, m result.Metric) string {
 	if slices.ContainsFunc(points, func(p store.Point) bool { return p.Basis != result.Emulator }) {
-		return metricName(result.GPU, m)
+		return MetricName(result.GPU, m)
 	}
-	return metricName(result.Emulator, m)
+	return MetricName(result.Emulator, m)
 }
 
 // mixed reports whether only some of the points are emulated, which then need a mark each.

@@ -3,6 +3,7 @@ package report
 import (
 	"image/color"
 	"slices"
+	"strings"
 
 	"github.com/gpunb/toolkit/internal/render"
 	"github.com/gpunb/toolkit/internal/render/chart"
@@ -31,11 +32,11 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		{Name: "case", Left: true}, {Name: "on", Left: true, Optional: true},
 		{Name: "GPU, cold", Optional: true}, {Name: "GPU, hot", Optional: true},
 		{Name: "wall time", Optional: true}, {Name: "emulator time", Optional: true},
-	}, rateColumns, []render.Column{{Name: "against baseline", Left: true}, {Name: "95% interval", Optional: true}})}
+	}, rateColumns, []render.Column{{Name: "against baseline", Left: true}, RatioInterval})}
 	for i, t := range c.Cases {
 		row := render.Cells(t.Name, "", "", "", "", "")
 		if unlike {
-			row[1].Text = basisName(t.Basis)
+			row[1].Text = BasisName(t.Basis)
 		}
 		switch wall := units.Duration(t.Wall.Median.Value); t.Basis {
 		case result.GPU:
@@ -50,7 +51,7 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		verdict, spread := Verdict(s.Ratio, s.Verdict)
 		switch {
 		case s.Verdict == result.Baseline && mixed(points):
-			verdict.Text = basisName(t.Basis) + " baseline"
+			verdict.Text = BasisName(t.Basis) + " baseline"
 		case t.Basis == result.Emulator && verdict.Tone != render.Plain:
 			verdict = render.Cell{Text: verdict.Text + " to emulate"}
 		case s.Verdict != result.Baseline && unlike && has(result.GPU):
@@ -78,8 +79,8 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		for i, t := range c.Cases {
 			e, s := t.Series(common).Median, c.Speedups[i]
 			bars[i] = chart.Bar{Name: t.Name, Value: e.Value, Low: e.Low, High: e.High, Color: basisColor(t.Basis), Note: units.Duration(e.Value)}
-			if unlike {
-				bars[i].Name += " (" + basisName(t.Basis) + ")"
+			if unlike && !strings.Contains(t.Name, BasisName(t.Basis)) {
+				bars[i].Name += " (" + BasisName(t.Basis) + ")"
 			}
 			if (s.Metric == common || s.Verdict == result.Baseline) && t.Basis != result.Emulator {
 				verdict, _ := Verdict(s.Ratio, s.Verdict)
@@ -90,6 +91,9 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 	}})
 	return d
 }
+
+// RatioInterval heads the intervals that Verdict gives.
+var RatioInterval = render.Column{Name: "99% interval", Optional: true}
 
 // Verdict words a speed-up, in which above 1 is faster, and its interval. A
 // slow-down is given as the factor by which it is slower.

@@ -62,7 +62,7 @@ func rooflineDoc(r *result.Roofline) *render.Doc {
 	case r.Nominal:
 		d.Origin += " · the roof is from the " + r.Card + "'s data sheet"
 	}
-	d.Add(render.Note{Label: "roof", Text: units.Bandwidth(r.Bandwidth) + " and " + units.FLOPS(r.Float32) +
+	d.Add(render.Note{Label: "Roof", Text: units.Bandwidth(r.Bandwidth) + " and " + units.FLOPS(r.Float32) +
 		" in float32, which meet at " + units.Number(r.Ridge()) + " operations a byte."})
 	table := render.Table{Columns: []render.Column{
 		{Name: "case", Left: true}, {Name: "FLOP/byte"}, {Name: "GFLOP/s", Optional: true}, {Name: "roof, GFLOP/s"},

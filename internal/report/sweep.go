@@ -18,7 +18,7 @@ func sweepDoc(s *result.Sweep) *render.Doc {
 	points := store.Points(s)
 	metric := sharedMetricName(points, s.Metric)
 	names := make([]string, len(s.Lines))
-	table := render.Table{Columns: []render.Column{{Name: s.Axis}}}
+	table := render.Table{Caption: "Median " + metric, Columns: []render.Column{{Name: s.Axis}}}
 	for i, line := range s.Lines {
 		if names[i] = line.Name; mixed(points) && emulated(line) {
 			names[i] += " (emulator)"
@@ -39,7 +39,7 @@ func sweepDoc(s *result.Sweep) *render.Doc {
 	addTable(d, table, 64)
 
 	var marks []chart.Mark
-	method := []string{"Medians of " + metric + "; the plot's bands are their 95% intervals."}
+	method := []string{"Bands in the plot are the medians' 95% intervals."}
 	if s.L2At > 0 {
 		marks = append(marks, chart.Mark{X: s.L2At, Label: join(", ", "L2 cache", known(s.Provenance.L2, units.Bytes))})
 		method = append(method, fmt.Sprintf("A call moves as many bytes as the L2 cache holds at %s = %s.", s.Axis, roughly(s.L2At)))

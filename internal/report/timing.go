@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/gpunb/toolkit/internal/render"
 	"github.com/gpunb/toolkit/internal/render/chart"
@@ -15,8 +16,9 @@ import (
 func timingDoc(t *result.Timing) *render.Doc {
 	d := start(t, "Timing")
 	share := known(t.Share(&t.Provenance), func(v float64) string { return units.Percent(v) + " of copy bandwidth" })
+	headline := MetricName(t.Basis, t.Headline())
 	d.Add(render.Note{
-		Label: metricName(t.Basis, t.Headline()),
+		Label: strings.ToUpper(headline[:1]) + headline[1:],
 		Text:  join(" · ", units.Duration(t.Median().Value), known(t.Bandwidth(), units.Bandwidth), share, known(t.FlopRate(), units.FLOPS)),
 	})
 
@@ -25,7 +27,7 @@ func timingDoc(t *result.Timing) *render.Doc {
 	}}
 	for _, m := range (store.Point{Timing: t}).Metrics() {
 		s := t.Series(m)
-		row := render.Cells(metricName(t.Basis, m), units.Duration(s.Median.Value), interval(s.Median),
+		row := render.Cells(MetricName(t.Basis, m), units.Duration(s.Median.Value), interval(s.Median),
 			units.Interval(s.Q1, s.Q3), units.Duration(s.Min), units.Duration(s.Max), units.Count(len(s.Samples)))
 		row[0].Strong, row[1].Strong = m == t.Headline(), m == t.Headline()
 		times.Rows = append(times.Rows, row)
@@ -43,20 +45,21 @@ func timingDoc(t *result.Timing) *render.Doc {
 		if t.Basis == result.GPU {
 			return chart.Histogram(head(d), chart.Axis{Label: "GPU time", Time: true}, []chart.Samples{samples("cold", t.Cold), samples("hot", t.Hot)})
 		}
-		name := metricName(t.Basis, result.Wall)
-		return chart.Histogram(head(d), chart.Axis{Label: name, Time: true}, []chart.Samples{samples(basisName(t.Basis), t.Wall)})
+		name := MetricName(t.Basis, result.Wall)
+		return chart.Histogram(head(d), chart.Axis{Label: name, Time: true}, []chart.Samples{samples(BasisName(t.Basis), t.Wall)})
 	}})
 	return d
 }
 
-func basisName(b result.Basis) string {
+// BasisName names what did the timed work.
+func BasisName(b result.Basis) string {
 	return map[result.Basis]string{result.GPU: "GPU", result.CPU: "CPU", result.Emulator: "emulator"}[b]
 }
 
 // firstCalls shows the calls that come before the steady state.
 func firstCalls(t *result.Timing) render.Table {
 	table := render.Table{Columns: []render.Column{{Name: "first calls", Left: true}}}
-	host, wall := render.Cells("host time"), render.Cells(metricName(t.Basis, result.Wall))
+	host, wall := render.Cells("host time"), render.Cells(MetricName(t.Basis, result.Wall))
 	for i, c := range t.First[:min(len(t.First), 10)] {
 		table.Columns = append(table.Columns, render.Column{Name: strconv.Itoa(i + 1)})
 		host = append(host, render.Cell{Text: units.Duration(c.Host)})

@@ -25,7 +25,7 @@ func traceDoc(t *result.Trace) *render.Doc {
 	case t.Timer != "":
 		lead += " · kernel times from " + t.Timer
 	}
-	d.Add(render.Note{Label: "wall time", Text: lead})
+	d.Add(render.Note{Label: "Wall time", Text: lead})
 
 	addTable(d, ledger(t), len(result.Categories))
 	addTable(d, totals("Host calls", t.Host, t.Wall), mostTotals)

@@ -17,7 +17,7 @@ func tuningDoc(t *result.Tuning) *render.Doc {
 	d := start(t, "Tuning")
 	median := func(trial result.Trial) result.Estimate { return trial.Timing.Series(t.Metric).Median }
 	best := t.Trials[t.Best]
-	metric := metricName(best.Timing.Basis, t.Metric)
+	metric := MetricName(best.Timing.Basis, t.Metric)
 	verdict := render.Note{Tone: render.Good, Label: "Best", Text: fmt.Sprintf("%s takes %s (%s).", t.Label(best.Values), units.Duration(median(best).Value), metric)}
 	if best.Timing.Basis == result.Emulator {
 		verdict.Tone, verdict.Label = render.Plain, "Quickest to emulate"

@@ -3,9 +3,11 @@ package chart
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/gpunb/toolkit/internal/render/units"
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -85,7 +87,25 @@ func (ax Axis) apply(a *plot.Axis, e extent, log bool, length vg.Length) {
 			ticks[i] = plot.Tick{Value: float64(ax.Steps[i]), Label: label}
 		}
 		a.Tick.Marker = thinned(a, ticks, length)
+		a.Tick.Label.Handler = powers{a.Tick.Label.Handler}
 	}
+}
+
+// powers raises the exponent of a centred label such as "2^24".
+type powers struct{ text.Handler }
+
+func (h powers) Draw(c vg.Canvas, label string, sty text.Style, at vg.Point) {
+	base, exponent, ok := strings.Cut(label, "^")
+	if !ok {
+		h.Handler.Draw(c, label, sty, at)
+		return
+	}
+	small := sty
+	small.Font.Size *= 0.8
+	joint := at.X + (sty.Width(base)-small.Width(exponent))/2
+	sty.XAlign, small.XAlign = text.XRight, text.XLeft
+	h.Handler.Draw(c, base, sty, vg.Point{X: joint, Y: at.Y - 3})
+	h.Handler.Draw(c, exponent, small, vg.Point{X: joint, Y: at.Y})
 }
 
 // thinned keeps every nth tick of a horizontal axis, for the least n at which no labels touch.
@@ -141,7 +161,7 @@ func (ax Axis) linearTicks(lo, hi float64) []plot.Tick {
 	return ticks
 }
 
-// logTicks labels powers of ten: with 2 and 5 between few, and not all of many.
+// logTicks labels powers of ten: with values between them if they are few, and not all if they are many.
 func (ax Axis) logTicks(lo, hi float64) []plot.Tick {
 	decades := math.Log10(hi) - math.Log10(lo)
 	if !units.Finite(decades) {
@@ -155,7 +175,7 @@ func (ax Axis) logTicks(lo, hi float64) []plot.Tick {
 			if t.Value < lo || t.Value > hi || m > 1 && every > 1 {
 				continue
 			}
-			if m == 1 && exp%every == 0 || decades < 2.2 && (m == 2 || m == 5) {
+			if m == 1 && exp%every == 0 || decades < 2 && (m == 2 || m == 5) || decades >= 2 && decades < 3.2 && m == 3 {
 				t.Label = tickNumber(t.Value, math.Pow10(exp))
 				if unit, length := units.TimeUnit(t.Value); ax.Time {
 					t.Label = tickNumber(t.Value/length, math.Pow10(exp)/length) + " " + unit

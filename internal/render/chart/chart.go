@@ -134,6 +134,7 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 		a.Tick.Length, a.Padding = 4, 0
 		a.Color, a.Tick.Color = Grey, Grey
 	}
+	p.X.Tick.Label.YAlign -= 0.2 // clear of the tick marks
 	return p
 }
 

@@ -69,7 +69,7 @@ func indexed(src *image.RGBA) *image.Paletted {
 	slices.SortStableFunc(colors, func(a, b color.RGBA) int { return cmp.Compare(counts[b], counts[a]) })
 
 	// Text alone has hundreds of greys, so a rare colour close to a chosen one gets no place.
-	const common, close = 400, 3 * 6 * 6
+	const common, alike = 400, 3 * 6 * 6
 	var chosen []color.RGBA
 	index := make(map[color.RGBA]uint8, len(colors))
 	for _, c := range colors {
@@ -80,7 +80,7 @@ func indexed(src *image.RGBA) *image.Paletted {
 				best, distance = i, d
 			}
 		}
-		if len(chosen) < 256 && (distance > close || counts[c] >= common && len(chosen) < 128) {
+		if len(chosen) < 256 && (distance > alike || counts[c] >= common && len(chosen) < 128) {
 			best, chosen = len(chosen), append(chosen, c)
 		}
 		index[c] = uint8(best)
@@ -100,14 +100,17 @@ func indexed(src *image.RGBA) *image.Paletted {
 // SVG draws any plot as scalable vector graphics.
 func SVG(p *plot.Plot) ([]byte, error) {
 	c := vgsvg.New(size(p))
-	paint(p, portable{c})
-	return written(c)
+	paint(p, c)
+	data, err := written(c)
+	// Arial has the same widths, for machines without the font. A quote in a label is escaped, so no label matches.
+	const family = `style="font-family:Liberation Sans`
+	return bytes.ReplaceAll(data, []byte(family), []byte(family+",Arial,Helvetica,sans-serif")), err
 }
 
 // PDF draws any plot on a page of its own size.
 func PDF(p *plot.Plot) ([]byte, error) {
 	c := vgpdf.New(size(p))
-	paint(p, portable{c})
+	paint(p, outlined{c})
 	return written(c)
 }
 
@@ -117,23 +120,22 @@ func written(c io.WriterTo) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// portable draws text as outlines, so that a vector file looks the same where
-// the font is missing. gonum's PDF text would also garble "µs".
-type portable struct{ vg.CanvasSizer }
+// outlined draws text as shapes, because gonum's PDF text is ASCII only and would garble "µs".
+type outlined struct{ *vgpdf.Canvas }
 
 // SetColor undoes the premultiplied alpha that the PDF canvas takes for a darker colour.
-func (c portable) SetColor(clr color.Color) {
-	if _, pdf := c.CanvasSizer.(*vgpdf.Canvas); pdf && clr != nil {
+func (c outlined) SetColor(clr color.Color) {
+	if clr != nil {
 		clr = straight(color.NRGBAModel.Convert(clr).(color.NRGBA))
 	}
-	c.CanvasSizer.SetColor(clr)
+	c.Canvas.SetColor(clr)
 }
 
 type straight color.NRGBA
 
 func (s straight) RGBA() (r, g, b, a uint32) { return color.RGBA(s).RGBA() }
 
-func (c portable) FillString(f font.Face, at vg.Point, s string) {
+func (c outlined) FillString(f font.Face, at vg.Point, s string) {
 	em := fixed.I(int(f.Face.UnitsPerEm()))
 	scale := f.Font.Size / vg.Length(em)
 	var (
