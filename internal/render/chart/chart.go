@@ -101,6 +101,18 @@ func (h heading) Draw(c vg.Canvas, title string, sty text.Style, at vg.Point) {
 	h.Handler.Draw(c, h.origin, style(smallSize, Grey, draw.XCenter, draw.YTop), at)
 }
 
+// widthless hides the width of an axis's label from gonum's layout, which on a
+// logarithmic axis expects the label near the end and makes room for it there.
+type widthless struct{ text.Handler }
+
+func (h widthless) Box(s string, f font.Font) (width, height, depth vg.Length) {
+	if s == " " { // gonum measures this for the gap beside the tick labels.
+		return h.Handler.Box(s, f)
+	}
+	_, height, depth = h.Handler.Box(s, f)
+	return 0, height, depth
+}
+
 // size returns the dimensions to draw any plot at.
 func size(p *plot.Plot) (w, h vg.Length) {
 	if head, ok := p.Title.TextStyle.Handler.(heading); ok {
@@ -129,6 +141,7 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 	p.Legend.TextStyle.Font = small.Font
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
 		a.Label.TextStyle = style(labelSize, ink, draw.XCenter, draw.YBottom)
+		a.Label.TextStyle.Handler = widthless{plot.DefaultTextHandler}
 		a.Label.Padding = 6
 		a.Tick.Label = style(tickSize, ink, a.Tick.Label.XAlign, a.Tick.Label.YAlign)
 		a.Tick.Length, a.Padding = 4, 0
@@ -143,6 +156,7 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 // because names often differ only at their ends.
 func wrap(sty text.Style, s string, width vg.Length, lines int) string {
 	const enough = 200 // characters, for any line
+	sty.Handler = plot.DefaultTextHandler
 	rest := []rune(strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r <= ' ' || r == 0x7f }), " "))
 	if len(rest) > 2*enough {
 		rest = append(rest[:enough], rest[len(rest)-enough:]...)

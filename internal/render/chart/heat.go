@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/gpunb/toolkit/internal/render/units"
 	xdraw "golang.org/x/image/draw"
@@ -133,7 +134,7 @@ func TimeMap(h Head, x, y Axis, g Grid, best int) *plot.Plot {
 	p := newPlot(h, height)
 	bar := s.bar()
 
-	length := inner - bar.right - 70
+	length := inner - bar.right - 40 - p.Y.Tick.Label.Width(slices.MaxFunc(append(units.Steps(y.Steps), ""), byLength))
 	Axis{Label: x.Label}.apply(&p.X, extent{-0.5, float64(g.Cols) - 0.5, true}, false, length)
 	ticks := make([]plot.Tick, len(x.Steps))
 	for i, label := range units.Steps(x.Steps) {
@@ -146,7 +147,7 @@ func TimeMap(h Head, x, y Axis, g Grid, best int) *plot.Plot {
 			names[i] = label
 		}
 	}
-	rows(&p.Y, names, 100)
+	rows(&p.Y, names, inner)
 	p.Y.Label.Text = wrap(p.Y.Label.TextStyle, y.Label, height-frameHeight, 1)
 
 	p.Add(bar, layer{draw: func(a area) {
@@ -164,6 +165,8 @@ func TimeMap(h Head, x, y Axis, g Grid, best int) *plot.Plot {
 	}})
 	return p
 }
+
+func byLength(a, b string) int { return len(a) - len(b) }
 
 // Matrix draws a grid that stands for an array of the given size, which may be
 // larger. Its axes count the array's rows and columns.

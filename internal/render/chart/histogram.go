@@ -55,7 +55,7 @@ func Histogram(h Head, x Axis, sets []Samples) *plot.Plot {
 	}}))
 
 	p := newPlot(h, 250)
-	x.apply(&p.X, e, false, inner-100)
+	x.apply(&p.X, e, false, inner-legend.right-50)
 	Axis{Label: "samples"}.apply(&p.Y, extent{0, 1.08 * float64(tallest), true}, false, 140)
 	p.Add(grid(true), legend, layer{draw: func(a area) {
 		for i := range sets {
