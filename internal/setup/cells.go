@@ -1,0 +1,69 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// cellEnv returns the variables with which GoNB builds cells.
+func (s *Site) cellEnv(gpu bool) ([]string, error) {
+	source, err := s.sourceDir()
+	if err != nil {
+		return nil, err
+	}
+	var path []string
+	for _, p := range []string{s.wrapperPath(), s.toolPath(s.goimports()), s.toolPath(gopls), s.commandPath()} {
+		path = append(path, filepath.Dir(p))
+	}
+	path = append(path, os.Getenv("PATH"), filepath.Dir(s.Go.Command()))
+	env := []string{"PATH=" + strings.Join(path, ":"), "GPUNB_GO=" + s.Go.Command(), "GPUNB_SOURCE=" + source}
+
+	// Linking is most of a warm cell's time. The symbol table and DWARF are much
+	// of that, and stack traces need neither.
+	site := *s
+	site.Go.Flags = joinFlags(addFlags(splitFlags(s.Go.Flags), "-ldflags=-s", "-buildvcs=false"))
+	if gpu {
+		gpuEnv, err := site.GPUEnv()
+		return append(env, gpuEnv...), err
+	}
+	env = append(env, "GOFLAGS="+site.Go.Flags)
+	if os.Getenv("CGO_ENABLED") == "" {
+		env = append(env, "CGO_ENABLED=0") // spares the C linker
+	}
+	return env, nil
+}
+
+// warm compiles the library as a cell will, which also downloads its modules.
+func (s *Site) warm(ctx context.Context, gpu bool) error {
+	env, err := s.cellEnv(gpu)
+	if err != nil {
+		return err
+	}
+	env = append(append(env, s.sharedCacheEnv()...), "GOWORK=off")
+	dir, err := os.MkdirTemp("", "gpunb-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := s.run(ctx, dir, env, s.wrapperPath(), "mod", "init", "gonb_warm"); err != nil {
+		return err
+	}
+	packages := []string{"flag", "github.com/janpfeifer/gonb/gonbui"}
+	for _, name := range s.source.publicPackages() {
+		packages = append(packages, s.source.module()+"/"+name)
+	}
+	fresh := func() bool {
+		cmd := exec.CommandContext(ctx, s.Go.Command(), append([]string{"list", "-f", "{{if .Stale}}stale{{end}}"}, packages...)...)
+		cmd.Dir, cmd.Env = dir, append(append(os.Environ(), env...), "GOPROXY=off")
+		out, err := cmd.Output()
+		return err == nil && !strings.Contains(string(out), "stale")
+	}
+	title := fmt.Sprintf("compiling the library for the %s", map[bool]string{false: "emulator", true: "GPU"}[gpu])
+	return s.step(ctx, title, fresh, func() error {
+		return s.run(ctx, dir, env, s.Go.Command(), append([]string{"build"}, packages...)...)
+	})
+}

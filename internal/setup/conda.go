@@ -1,0 +1,133 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// packageList names the file in which an environment lists what was asked of it.
+const packageList = "gpunb-packages.txt"
+
+var errNoConda = errors.New("no micromamba, mamba or conda on PATH: install one of them and run this again")
+
+func findConda() (string, error) {
+	// A shell that was initialised for conda has a function of that name, and the program in a variable.
+	for _, name := range []string{"micromamba", os.Getenv("MAMBA_EXE"), "mamba", "conda", os.Getenv("CONDA_EXE")} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errNoConda
+}
+
+// missing returns the parts that needs wants and the machine lacks.
+func (s *Site) missing(ctx context.Context, needs Needs) []part {
+	var list []part
+	for _, p := range parts {
+		if !p.wanted(needs) {
+			continue
+		}
+		if _, err := p.find(ctx, s); err != nil {
+			list = append(list, p)
+		}
+	}
+	return list
+}
+
+// installable drops the parts that an environment could not supply.
+func installable(list []part) []part {
+	return slices.DeleteFunc(list, func(p part) bool { return !p.installable() })
+}
+
+// ensureParts installs what needs wants and the machine lacks. Optional parts
+// that cannot be had are reported, and are no error.
+func (s *Site) ensureParts(ctx context.Context, needs Needs) error {
+	installErr := s.step(ctx, "installing from conda-forge",
+		func() bool { return len(installable(s.missing(ctx, needs))) == 0 },
+		func() error { return s.createEnv(ctx, installable(s.missing(ctx, needs))) })
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var lacking []error
+	for _, p := range s.missing(ctx, needs) {
+		_, err := p.find(ctx, s)
+		err = fmt.Errorf("%s, which %s, is missing: %w", p.name, p.purpose, err)
+		if !p.installable() {
+			err = fmt.Errorf("%w; unset GPUNB_CUDA to have it installed", err)
+		}
+		if p.optional {
+			fmt.Fprintf(s.progress, "warning: %v\n", err)
+		} else {
+			lacking = append(lacking, err)
+		}
+	}
+	if lacking != nil {
+		return errors.Join(append(lacking, installErr)...)
+	}
+	if installErr != nil {
+		fmt.Fprintf(s.progress, "warning: %v\n", installErr)
+	}
+	return nil
+}
+
+// createEnv replaces the environment by one that also has the given parts. An
+// environment cannot be moved, so it is built in its final place and then
+// published by a link. The one it replaces stays, as a server may be running in it.
+func (s *Site) createEnv(ctx context.Context, add []part) error {
+	conda, err := findConda()
+	if err != nil {
+		return err
+	}
+	listed, _ := os.ReadFile(filepath.Join(s.Env, packageList)) // none before the first set-up
+	packages := strings.Fields(string(listed))
+	for _, p := range add {
+		packages = append(packages, p.packages...)
+	}
+	slices.Sort(packages)
+	packages = slices.Compact(packages)
+
+	name := filepath.Join("envs", digest(packages...))
+	prefix := filepath.Join(s.Install, name)
+	if err := s.removeUnfinishedEnvs(prefix); err != nil {
+		return err
+	}
+	fmt.Fprintf(s.progress, "    %s\n", strings.Join(packages, " "))
+	args := append([]string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, packages...)
+	if err := s.run(ctx, s.Install, nil, conda, args...); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(filepath.Join(prefix, packageList), []byte(strings.Join(packages, "\n")+"\n"), 0o644); err != nil {
+		return err
+	}
+	return renameio.Symlink(name, s.Env)
+}
+
+// removeUnfinishedEnvs removes what interrupted set-ups left, and whatever is at
+// prefix: had that been whole, nothing would be missing.
+func (s *Site) removeUnfinishedEnvs(prefix string) error {
+	envs := filepath.Dir(prefix)
+	entries, _ := os.ReadDir(envs) // none before the first set-up
+	for _, e := range entries {
+		dir := filepath.Join(envs, e.Name())
+		if dir != prefix && exists(filepath.Join(dir, packageList)) {
+			continue
+		}
+		if link, _ := os.Readlink(s.Env); filepath.Base(link) == e.Name() {
+			if err := os.Remove(s.Env); err != nil {
+				return err
+			}
+		}
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
