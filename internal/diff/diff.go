@@ -229,7 +229,7 @@ func (d *Diff) String() string {
 }
 
 // ErrRegression is the outcome when some timing has regressed.
-var ErrRegression = errors.New("B is slower than A")
+var ErrRegression = errors.New("a timing has regressed")
 
 // Outcome returns ErrRegression, or else why the files could not be cleared of
 // one, or else nil.
@@ -242,7 +242,7 @@ func (d *Diff) Outcome() error {
 	case d.judged == 0 && d.vague > 0:
 		return errors.New("the timings have too few samples to judge; measure them for longer")
 	case d.judged == 0:
-		return errors.New("A and B have no timing in common; only Bench, Compare, Sweep and Tune are compared, matched by name")
+		return errors.New("the files have no timing in common; only Bench, Compare, Sweep and Tune are compared, matched by name")
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func TestFiles(t *testing.T) {
 	emulated, cpu := storetest.Timing("add", result.Emulator, 1), storetest.Timing("loop", result.CPU, 1)
 	base := file(t, gpu("add", 1e-5))
 
-	const regression, clean = "B is slower than A", ""
+	const regression, clean = "a timing has regressed", ""
 	for _, c := range []struct{ name, a, b, outcome, text string }{
 		{"same", base, file(t, gpu("add", 1.0001e-5)), clean, "no difference"},
 		{"slower, renamed", base, file(t, gpu("new", 1.5e-5)), regression, "1.50× slower"},

@@ -227,7 +227,10 @@ func (a ArrayPreview) scan() (survey, error) {
 		}
 	}
 	for i, n := range counts {
-		g.Values[i] = g.Values[i] / float64(n) / shrink
+		// Rounding must not give a constant array a pattern.
+		if mean := g.Values[i] / float64(n) / shrink; units.Finite(g.Values[i]) {
+			g.Values[i] = min(max(mean, s.lo), s.hi)
+		}
 	}
 	return s, err
 }

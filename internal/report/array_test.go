@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,13 @@ func TestHeatMapCellsAreMeansOfBlocks(t *testing.T) {
 		if want := (2*float64(cell/mapSide)+0.5)*cols + 3*float64(cell%mapSide) + 1; got != want {
 			t.Fatalf("cell %d is %g, want %g", cell, got, want)
 		}
+	}
+}
+
+func TestConstantArraysHaveNoPattern(t *testing.T) {
+	a, _ := formula(t, func(int) float64 { return 0.1 }, 500, 700)
+	if v := must(a.scan()).grid.Values; slices.Min(v) != 0.1 || slices.Max(v) != 0.1 {
+		t.Errorf("cells range from %g to %g", slices.Min(v), slices.Max(v))
 	}
 }
 

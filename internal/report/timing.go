@@ -78,15 +78,18 @@ func timingMethod(t *result.Timing) string {
 	if work != "" && t.Work.From != "" {
 		work += " (" + t.Work.From + ")"
 	}
-	var call, batch, terms string
+	var call, batch, few, terms string
 	if work = join(", ", known(t.Launches, func(n int) string { return units.Plural(n, "launch") }), work); work != "" {
 		call = "Each call: " + work + "."
 	}
 	if t.Batch > 1 {
 		batch = fmt.Sprintf("Each sample is the mean of %s calls.", units.Count(t.Batch))
 	}
+	if len(t.Series(t.Headline()).Samples) < 6 {
+		few = "With fewer than six samples, an interval is only their range."
+	}
 	if t.Basis == result.GPU {
 		terms = "Cold: L2 cache flushed first. Hot: straight after another call. Host: until the call returns. Wall: until its work ends."
 	}
-	return join(" ", call, batch, terms)
+	return join(" ", call, batch, few, terms)
 }

@@ -88,11 +88,12 @@ func first[T any](h *Head, items []T, n int) []T {
 }
 
 // heading draws a title with its origin below, so that a user can change the
-// title and keep the origin. It also remembers the height that suits the chart.
+// title and keep the origin. It also remembers the shape that suits the chart.
 type heading struct {
 	text.Handler
 	origin string
 	height vg.Length
+	inset  vg.Length // left empty on each side of a narrow chart
 }
 
 func (h heading) Draw(c vg.Canvas, title string, sty text.Style, at vg.Point) {
@@ -113,12 +114,12 @@ func (h widthless) Box(s string, f font.Font) (width, height, depth vg.Length) {
 	return 0, height, depth
 }
 
-// size returns the dimensions to draw any plot at.
-func size(p *plot.Plot) (w, h vg.Length) {
+// heightOf returns the height to draw any plot at.
+func heightOf(p *plot.Plot) vg.Length {
 	if head, ok := p.Title.TextStyle.Handler.(heading); ok {
-		return width, head.height
+		return head.height
 	}
-	return width, slideHeight
+	return slideHeight
 }
 
 func style(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
@@ -135,7 +136,7 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 	small := style(smallSize, Grey, draw.XCenter, draw.YTop)
 	origin := wrap(small, h.Origin, inner, 2)
 	p.Title.Text = wrap(title, h.Title, inner, 1)
-	title.Handler = heading{title.Handler, origin, height}
+	title.Handler = heading{Handler: title.Handler, origin: origin, height: height}
 	p.Title.TextStyle = title
 	p.Title.Padding = small.Height(origin) + 12
 	p.Legend.TextStyle.Font = small.Font
@@ -147,6 +148,7 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 		a.Tick.Length, a.Padding = 4, 0
 		a.Color, a.Tick.Color = Grey, Grey
 	}
+	p.Y.Label.Padding = 9
 	p.X.Tick.Label.YAlign -= 0.2 // clear of the tick marks
 	return p
 }

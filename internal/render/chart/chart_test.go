@@ -46,7 +46,7 @@ func (c *proof) FillString(f font.Face, at vg.Point, s string) {
 
 func proofOf(p *plot.Plot) *proof {
 	c := new(proof)
-	c.w, c.h = size(p)
+	c.w, c.h = width, heightOf(p)
 	paint(p, c)
 	return c
 }
@@ -149,7 +149,7 @@ func TestTicks(t *testing.T) {
 }
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
-	samples := append(storetest.Series(1e-5, 100).Samples, 1e-3, 2e-3)
+	samples := slices.Concat(storetest.Series(1e-5, 100).Samples, []float64{1e-3, 2e-3})
 	p := Histogram(Head{}, Axis{Label: "time"}, []Samples{{Values: samples}})
 	if p.X.Max > 1.1e-5 || p.X.Label.Text != "time (2 samples off the scale)" {
 		t.Errorf("the axis %q ends at %g", p.X.Label.Text, p.X.Max)
@@ -170,7 +170,7 @@ func TestANewTitleKeepsTheOrigin(t *testing.T) {
 func TestPNGIsCloseToTheFullColourPicture(t *testing.T) {
 	for _, name := range []string{"lines", "time map"} {
 		p := gallery(storetest.Names(12), func(i int) float64 { return float64(1 + i) })[name]
-		full := vgimg.NewWith(vgimg.UseWH(size(p)), vgimg.UseDPI(dpi))
+		full := vgimg.NewWith(vgimg.UseWH(width, heightOf(p)), vgimg.UseDPI(dpi))
 		paint(p, full)
 		want := full.Image().(*image.RGBA)
 		decoded, err := png.Decode(bytes.NewReader(PNG(p)))
@@ -211,7 +211,7 @@ func BenchmarkPNG(b *testing.B) {
 		for name, encode := range map[string]func() []byte{
 			"gpunb": func() []byte { return PNG(p) },
 			"gonum": func() []byte {
-				c := vgimg.NewWith(vgimg.UseWH(size(p)), vgimg.UseDPI(dpi))
+				c := vgimg.NewWith(vgimg.UseWH(width, heightOf(p)), vgimg.UseDPI(dpi))
 				paint(p, c)
 				data, _ := written(vgimg.PngCanvas{Canvas: c})
 				return data

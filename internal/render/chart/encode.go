@@ -31,12 +31,13 @@ func paint(p *plot.Plot, canvas vg.CanvasSizer) {
 	}
 	unfilled := *p
 	unfilled.BackgroundColor = nil
-	unfilled.Draw(draw.Crop(c, margin, -margin, margin/2, -margin))
+	head, _ := p.Title.TextStyle.Handler.(heading)
+	unfilled.Draw(draw.Crop(c, margin+head.inset, -margin-head.inset, margin/2, -margin))
 }
 
 // PNG draws any plot, twice Pixels wide.
 func PNG(p *plot.Plot) []byte {
-	c := vgimg.NewWith(vgimg.UseWH(size(p)), vgimg.UseDPI(dpi))
+	c := vgimg.NewWith(vgimg.UseWH(width, heightOf(p)), vgimg.UseDPI(dpi))
 	paint(p, c)
 	var b bytes.Buffer
 	_ = png.Encode(&b, indexed(c.Image().(*image.RGBA))) // A buffer accepts every write.
@@ -99,7 +100,7 @@ func indexed(src *image.RGBA) *image.Paletted {
 
 // SVG draws any plot as scalable vector graphics.
 func SVG(p *plot.Plot) ([]byte, error) {
-	c := vgsvg.New(size(p))
+	c := vgsvg.New(width, heightOf(p))
 	paint(p, c)
 	data, err := written(c)
 	// Arial has the same widths, for machines without the font. A quote in a label is escaped, so no label matches.
@@ -109,7 +110,7 @@ func SVG(p *plot.Plot) ([]byte, error) {
 
 // PDF draws any plot on a page of its own size.
 func PDF(p *plot.Plot) ([]byte, error) {
-	c := vgpdf.New(size(p))
+	c := vgpdf.New(width, heightOf(p))
 	paint(p, outlined{c})
 	return written(c)
 }

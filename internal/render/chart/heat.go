@@ -183,8 +183,10 @@ func Matrix(h Head, g Grid, nRows, nCols int) *plot.Plot {
 	if len(g.Texts) > 0 {
 		spare = 0
 	}
-	bar.right += spare
 	p := newPlot(h, frameHeight+height)
+	head := p.Title.TextStyle.Handler.(heading)
+	head.inset = spare / 2
+	p.Title.TextStyle.Handler = head
 
 	index := func(a *plot.Axis, label string, n int, length vg.Length) {
 		Axis{Label: label}.apply(a, extent{-0.5, float64(n) - 0.5, true}, false, length)
