@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,6 +42,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		setupCommand(),
 		installCommand(),
 		doctorCommand(),
+		diffCommand(),
 		kernelCommand(),
 	)
 	root.SetArgs(args)
@@ -55,6 +57,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 130
 	default:
 		fmt.Fprintln(stderr, "gpunb:", err)
+		if e, ok := errors.AsType[statusError](err); ok {
+			return e.status
+		}
 		return 1
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/gpunb/toolkit/internal/render"
@@ -61,14 +60,6 @@ func Files(a, b string, threshold float64) (*Diff, error) {
 		d.docs = append(d.docs, &render.Doc{Title: title(r) + ": " + p.only()})
 	}
 	return d, nil
-}
-
-func read(path string) ([]result.Result, error) {
-	if strings.EqualFold(filepath.Ext(path), ".ipynb") {
-		return store.LoadNotebook(path)
-	}
-	r, err := store.Load(path)
-	return []result.Result{r}, err
 }
 
 // title names a result. One that has no name goes by its first case.

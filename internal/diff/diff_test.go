@@ -35,6 +35,22 @@ func file(t *testing.T, results ...result.Result) string {
 	return path
 }
 
+func TestBadNotebooks(t *testing.T) {
+	for want, text := range map[string]string{
+		"is not a Jupyter notebook":   `{"cells":[`,
+		"has no result":               "\ufeff" + `{"nbformat":4,"cells":[{"outputs":[{"data":{"text/plain":["x"]}}]}]}`,
+		"cell 2: the file is damaged": `{"nbformat":4,"cells":[{},{"outputs":[{"data":{"` + store.MediaType + `":["{\"format\"", ":"]}}]}]}`,
+	} {
+		path := filepath.Join(t.TempDir(), "a.ipynb")
+		if err := store.WriteFile(path, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Files(path, path, 0); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestFiles(t *testing.T) {
 	gpu := func(name string, seconds float64) *result.Timing { return storetest.Timing(name, result.GPU, seconds) }
 	race := func(names string, seconds ...float64) result.Result {

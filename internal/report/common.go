@@ -26,7 +26,7 @@ func origin(p *result.Provenance, bases ...result.Basis) string {
 	}
 	verb := "Measured"
 	if p.Recorded {
-		verb = "Recorded " + p.Date.Format(time.DateOnly)
+		verb = "Recorded " + day(p)
 	}
 	where := verb + " on " + strings.Join(places, " and ")
 	emulated := slices.Contains(bases, result.Emulator)
@@ -46,7 +46,14 @@ func recorded(p *result.Provenance) string {
 	if !p.Recorded {
 		return ""
 	}
-	return " · recorded " + p.Date.Format(time.DateOnly)
+	return " · recorded " + day(p)
+}
+
+func day(p *result.Provenance) string {
+	if p.Date.IsZero() {
+		return "earlier"
+	}
+	return p.Date.Format(time.DateOnly)
 }
 
 // Origin says what the times in a result are: on which device and, if recorded, when.

@@ -1,5 +1,5 @@
-// Package store keeps results in files: as versioned JSON, inside executed
-// notebooks, and in Go's benchmark format.
+// Package store keeps results in files: as versioned JSON, and in Go's
+// benchmark format.
 //
 // Whatever Encode writes, Decode reads back exactly, and every later version
 // must. Whatever Decode returns is valid and has numbers of a sane size, so it
@@ -27,6 +27,11 @@ const (
 	format = "gpunb-result"
 	// Version is the version of the JSON format that is written, and the newest that is read.
 	Version = 1
+
+	// MediaType is the key under which a notebook's output holds a result's JSON.
+	// The value is a string, which Jupyter stores on one line; an object would
+	// take a line for every sample.
+	MediaType = "application/vnd.gpunb.result"
 
 	// MaxBytes is the size of the largest file that is read.
 	MaxBytes = 128 << 20
@@ -59,8 +64,11 @@ func Decode(data []byte) (result.Result, error) {
 	if err := checkSize(data); err != nil {
 		return nil, err
 	}
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return nil, errors.New("this is not a saved result; only what Save wrote as .json can be read back")
+	switch text := bytes.TrimSpace(data); {
+	case len(text) == 0:
+		return nil, errors.New("the file is empty; save or copy it again")
+	case text[0] != '{':
+		return nil, fmt.Errorf("it starts with %.16q, so it is not a saved result; only what Save wrote as .json can be read back", text)
 	}
 	var e envelope[json.RawMessage]
 	err := json.Unmarshal(data, &e)
@@ -70,7 +78,7 @@ func Decode(data []byte) (result.Result, error) {
 	case err != nil:
 		return nil, damaged(data, err)
 	case e.Format != format:
-		return nil, fmt.Errorf(`this is JSON but not a saved result: its "format" is %.40q, not %q`, e.Format, format)
+		return nil, fmt.Errorf(`this is JSON but not a saved result: its "format" is %.40q, not %q; give a file that Save wrote`, e.Format, format)
 	case e.Version < 1 || e.Result == nil:
 		return nil, damaged(data, errors.New(`it lacks a "version" or a "result"`))
 	}
@@ -109,7 +117,15 @@ func check(r result.Result) error {
 	if err := checkNumbers(reflect.ValueOf(r), r.Kind()); err != nil {
 		return err
 	}
-	return r.Validate()
+	if err := r.Validate(); err != nil {
+		return err
+	}
+	for _, p := range Points(r) {
+		if p.Basis == result.GPU && r.Head().Provenance.Emulated {
+			return fmt.Errorf("timing %q claims GPU times from the emulator", p.Name)
+		}
+	}
+	return nil
 }
 
 // checkNumbers refuses NaN, infinities, and numbers so large or small that
@@ -141,32 +157,40 @@ func checkNumbers(v reflect.Value, field string) error {
 }
 
 // Load reads a result from a JSON file.
-func Load(path string) (result.Result, error) { return load(path, Decode) }
+func Load(path string) (result.Result, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
 
-// load decodes a text file, with or without a byte-order mark.
-func load[T any](path string, decode func([]byte) (T, error)) (T, error) {
-	var none T
+// ReadFile returns the text of a JSON file, without any byte-order mark, if it is small enough to decode.
+func ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return none, fmt.Errorf("cannot read %s: %w", path, cause(err))
+		return nil, fmt.Errorf("cannot read %s: %w", path, cause(err))
 	case !info.Mode().IsRegular():
-		return none, fmt.Errorf("cannot read %s: it is not a regular file", path)
+		return nil, fmt.Errorf("cannot read %s: it is not a regular file", path)
 	case info.Size() > MaxBytes:
-		return none, fmt.Errorf("cannot read %s: it has %d bytes, and the limit is %d MiB", path, info.Size(), MaxBytes>>20)
+		return nil, fmt.Errorf("cannot read %s: it has %d bytes, and the limit is %d MiB", path, info.Size(), MaxBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	if err != nil {
-		return none, fmt.Errorf("cannot read %s: %w", path, cause(err))
+	if err == nil {
+		err = checkSize(data)
 	}
-	v, err := decode(data)
 	if err != nil {
-		return none, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("cannot read %s: %w", path, cause(err))
 	}
-	return v, nil
+	return data, nil
 }
 
 // WriteFile replaces a file whole or not at all.

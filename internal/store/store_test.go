@@ -114,6 +114,8 @@ func TestBadFiles(t *testing.T) {
 		"the sample -1":               edit(`"samples":[`, `"samples":[-1,`),
 		"is not from a GPU":           edit(`"basis":"gpu"`, `"basis":"emulator"`),
 		"objects, and the limits":     edit(`"first":[`, `"first":[`+strings.Repeat("{},", maxObjects)),
+		"is empty":                    "\r\n",
+		"GPU times from the emulator": edit(`"driver"`, `"emulated":true,"driver"`),
 		"exceeded max depth":          `{"result":` + strings.Repeat("[", 20000),
 		"has no cases); save or copy": `{"format":"gpunb-result","version":1,"kind":"comparison","result":null}`,
 	} {
@@ -148,30 +150,6 @@ func TestWriteFileErrorsNameThePath(t *testing.T) {
 	}
 	if left := must(os.ReadDir(dir)); len(left) != 1 {
 		t.Errorf("left %v behind", left)
-	}
-}
-
-func TestNotebook(t *testing.T) {
-	text := string(must(Encode(storetest.Timing("add", result.GPU, 1e-5))))
-	notebook := func(values ...any) string {
-		outputs := []any{map[string]any{"output_type": "stream", "text": "hello"}}
-		for _, v := range values {
-			outputs = append(outputs, map[string]any{"data": map[string]any{MediaType: v, "text/plain": []string{"x"}}})
-		}
-		return write(t, must(json.Marshal(map[string]any{"nbformat": 4, "cells": []any{struct{}{}, map[string]any{"outputs": outputs}}})))
-	}
-	results, err := LoadNotebook(notebook(text, []string{text[:50], text[50:]}))
-	if err != nil || len(results) != 2 || results[1].Head().Name != "add" {
-		t.Errorf("got %v, %v", results, err)
-	}
-	for want, path := range map[string]string{
-		"hold no result":              notebook(),
-		"cell 2: the file is damaged": notebook(text[:50]),
-		"not a notebook in format 4":  write(t, []byte(text)),
-	} {
-		if _, err := LoadNotebook(path); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
 	}
 }
 

@@ -1,0 +1,47 @@
+//go:build linux
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gpunb/toolkit/internal/report"
+	"github.com/gpunb/toolkit/internal/result"
+	"github.com/gpunb/toolkit/internal/store/storetest"
+)
+
+func TestDiffStatus(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for path, r := range map[string]result.Result{
+		"old.json":      storetest.Timing("add", result.GPU, 10e-6),
+		"slow.json":     storetest.Timing("add", result.GPU, 12e-6),
+		"emulated.json": storetest.Timing("add", result.Emulator, 1),
+	} {
+		if err := report.Save(r, path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		args, text string
+		status     int
+	}{
+		{"old.json old.json", "no difference", 0},
+		{"slow.json old.json", "1 improvement", 0},
+		{"old.json slow.json", "REGRESSION", 1},
+		{"old.json slow.json --threshold 25%", "0 regressions", 0},
+		{"old.json slow.json --threshold 15", "of more than 15%", 1},
+		{"old.json slow.json --threshold 0.25", "write 0.25% or 25%", 2},
+		{"old.json slow.json --threshold NaN", "not a percentage", 2},
+		{"old.json emulated.json", "not comparable", 2},
+		{"old.json missing.json", "cannot read missing.json", 2},
+		{"old.json", "accepts 2 arg(s)", 2},
+		{"old.json slow.json --tolerance 3", "unknown flag", 2},
+	} {
+		var out strings.Builder
+		status := execute(t.Context(), strings.Fields("diff "+c.args), &out, &out)
+		if status != c.status || !strings.Contains(out.String(), c.text) {
+			t.Errorf("diff %s: status %d, want %d and %q in\n%s", c.args, status, c.status, c.text, &out)
+		}
+	}
+}
