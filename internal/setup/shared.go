@@ -14,7 +14,7 @@ import (
 func (s *Site) sharedModules() string { return filepath.Join(s.Install, "go", "mod") }
 func (s *Site) sharedBuilds() string  { return filepath.Join(s.Install, "go", "build") }
 
-func (s *Site) readOnly() bool { return unix.Access(s.Install, unix.W_OK) != nil }
+func (s *Site) readOnly() bool { return exists(s.Install) && unix.Access(s.Install, unix.W_OK) != nil }
 
 func (s *Site) prepareShared() error {
 	if s.Install == s.Cache {

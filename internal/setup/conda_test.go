@@ -1,0 +1,150 @@
+package setup
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// fakeConda leaves only a stand-in for micromamba on PATH, and returns its folder.
+// The stand-in logs its arguments to "calls", and fails half-way if "fail" exists.
+func fakeConda(t *testing.T) string {
+	t.Helper()
+	bin := t.TempDir()
+	write(t, filepath.Join(bin, "micromamba"), `#!/bin/sh
+PATH='`+os.Getenv("PATH")+`' here=${0%/*} all=$*
+echo "$all" >>"$here/calls"
+while [ "$1" != --prefix ]; do shift; done
+[ ! -e "$2" ] || exit 9
+mkdir -p "$2/bin"
+case $all in *jupyterlab*) touch "$2/bin/jupyter-lab" ;; esac
+[ ! -e "$here/fail" ] || exit 1
+case $all in *nbclient*) touch "$2/bin/jupyter-execute" ;; esac
+`)
+	write(t, filepath.Join(bin, "calls"), "")
+	t.Setenv("PATH", bin)
+	t.Setenv("MAMBA_EXE", "")
+	t.Setenv("CONDA_EXE", "")
+	fakeToolkit(t, "12090")
+	return bin
+}
+
+func calls(t *testing.T, bin string) []string {
+	t.Helper()
+	return strings.FieldsFunc(read(t, filepath.Join(bin, "calls")), func(r rune) bool { return r == '\n' })
+}
+
+var everything = Needs{Lab: true, Run: true}
+
+func TestInstallsOnceHoweverManyAsk(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	var wg sync.WaitGroup
+	for range 4 {
+		other := *s
+		other.working = maps.Clone(s.working)
+		wg.Go(func() {
+			if err := other.ensureParts(t.Context(), everything); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	got := calls(t, bin)
+	if len(got) != 1 || !strings.HasSuffix(got[0], "--override-channels --channel conda-forge jupyterlab>=4 nbclient") {
+		t.Errorf("conda was run as %q; want once, for Jupyter alone", got)
+	}
+}
+
+func TestHalfMadeEnvironmentIsInvisibleAndReplaced(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	write(t, filepath.Join(bin, "fail"), "")
+	if err := s.ensureParts(t.Context(), everything); err == nil || !strings.Contains(err.Error(), "micromamba create failed") {
+		t.Fatalf("got %v; want conda's failure", err)
+	}
+	if path, err := s.JupyterLab(t.Context()); err == nil {
+		t.Errorf("the unfinished %s counts as installed", path)
+	}
+	if err := os.Remove(filepath.Join(bin, "fail")); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.ensureParts(t.Context(), everything); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEnvironmentGrowsAndIsRepaired(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	if err := s.ensureParts(t.Context(), Needs{Run: true}); err != nil {
+		t.Fatal(err)
+	}
+	inUse, _ := filepath.EvalSymlinks(filepath.Join(s.Env, "bin/jupyter-execute"))
+	if err := s.ensureParts(t.Context(), Needs{Lab: true}); err != nil {
+		t.Fatal(err)
+	}
+	if m := s.missing(t.Context(), everything); m != nil {
+		t.Errorf("growing lost %s", m[0].name)
+	}
+	if !exists(inUse) {
+		t.Error("the old environment, in which a run may be going on, is gone")
+	}
+	if err := os.Remove(filepath.Join(s.Env, "bin/jupyter-lab")); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.ensureParts(t.Context(), everything); err != nil || len(calls(t, bin)) != 3 {
+		t.Errorf("repair: %v after calls %q", err, calls(t, bin))
+	}
+}
+
+func TestUsesTheJupyterThatWorks(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	write(t, filepath.Join(bin, "jupyter-execute"), "#!/bin/sh\n")
+	write(t, filepath.Join(bin, "jupyter-lab"), "#!/bin/sh\nexit 127\n")
+	if err := s.ensureParts(t.Context(), Needs{Run: true}); err != nil || exists(s.Install) {
+		t.Errorf("with nothing missing: error %v, install folder made %v", err, exists(s.Install))
+	}
+	if err := s.ensureParts(t.Context(), everything); err != nil {
+		t.Fatal(err)
+	}
+	if got := calls(t, bin); len(got) != 1 || !strings.HasSuffix(got[0], "conda-forge jupyterlab>=4") {
+		t.Errorf("conda was run as %q; want it to replace the broken JupyterLab alone", got)
+	}
+}
+
+func TestNamesWhatCannotBeInstalled(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	t.Setenv("GPUNB_CUDA", t.TempDir())
+	err := s.ensureParts(t.Context(), Needs{})
+	if err == nil || !strings.Contains(err.Error(), "unset GPUNB_CUDA") || len(calls(t, bin)) != 0 {
+		t.Errorf("with an empty GPUNB_CUDA: %v after calls %q", err, calls(t, bin))
+	}
+
+	fakeToolkit(t, "12090")
+	t.Setenv("PATH", t.TempDir())
+	err = s.ensureParts(t.Context(), everything)
+	if !errors.Is(err, errNoConda) || !strings.Contains(err.Error(), "JupyterLab") {
+		t.Errorf("with no conda: %v", err)
+	}
+}
+
+func TestOptionalPartsOnlyWarn(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	write(t, filepath.Join(bin, "cc"), "")
+	var progress strings.Builder
+	s.progress, s.Go.Compiler = &progress, "cc"
+	if err := s.ensureParts(t.Context(), Needs{GPU: true}); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(progress.String(), "warning: CUPTI") || !strings.Contains(progress.String(), "warning: cuBLAS") {
+		t.Errorf("no warnings in %q", progress.String())
+	}
+}
