@@ -118,7 +118,7 @@ func (t Table) writeHTML(b *strings.Builder, listing bool) {
 				style += ";padding:1px 8px"
 			}
 			if listing && i == len(row)-1 {
-				content = `<samp style="white-space:pre-wrap">` + content + "</samp>"
+				content = `<pre style="margin:0;padding:0;background-color:transparent;white-space:pre-wrap">` + content + "</pre>"
 			}
 			if cell.Strong {
 				content = "<strong>" + content + "</strong>"
