@@ -153,7 +153,7 @@ func TestAccuracy(t *testing.T) {
 // A sample seldom meets the arguments that cancel most, or those at a border.
 func TestAccuracyAtHardArguments(t *testing.T) {
 	centres := []float32{
-		0x1p17, 0x1.f37c8ap95, 0x1.47d0fep34, 0x1.32ede2p85, 0x1p-126, math.MaxFloat32,
+		0x1p17, 0x1p20, 0x1.f37c8ap95, 0x1.47d0fep34, 0x1.32ede2p85, 0x1p-126, math.MaxFloat32,
 		128 * math.Ln2, 126 * math.Ln2, 149 * math.Ln2, 150 * math.Ln2, 89, 105,
 	}
 	for k := 1; k < 1<<18; k += 1 + k>>12 {

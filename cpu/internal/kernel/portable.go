@@ -3,15 +3,43 @@ package kernel
 import "math"
 
 // portable is pure Go. The compiler emits no vector instructions, so it gains
-// on Scalar only by independent sums and by keeping a tile in registers.
+// on Scalar only by independent sums, by sines without branches and by keeping
+// a tile in registers.
 var portable = Path{
 	Name: "portable",
 	Ops: Ops{
 		Add: addScalar, Scale: scaleScalar, Square: squareScalar,
-		Cos: cosScalar, Sin: sinScalar, Exp: expScalar,
+		Cos: cosPortable, Sin: sinPortable, Exp: expScalar,
 		Sum: sumPortable, AbsSum: absSumPortable, Dot: dotPortable,
 	},
 	Tile: Tile{Rows: 2, Cols: 4, BlockRows: 256, BlockCols: 256, Multiply: tilePortable},
+}
+
+func cosPortable(dst, src []float32) { shiftedSin(dst, src, 0.5, math.Cos) }
+func sinPortable(dst, src []float32) { shiftedSin(dst, src, 0, math.Sin) }
+
+// shiftedSin computes sin(x + shift·π) as ±sin r, with |r| ≤ π/2, by Taylor's
+// series in float64. It leaves large arguments, and NaN, to exact.
+func shiftedSin(dst, src []float32, shift float64, exact func(float64) float64) {
+	const (
+		limit   = 1 << 20
+		piHi    = 0x1.921fb544p1 // short enough that n·piHi is exact below limit
+		piLo    = math.Pi - piHi
+		rounder = 3 << 51 // leaves the nearest integer in the low bits of a sum
+	)
+	for i, v := range src {
+		x := float64(v)
+		if small := math.Abs(x) < limit; !small {
+			dst[i] = float32(exact(x))
+			continue
+		}
+		rounded := x*(1/math.Pi) + shift + rounder
+		n := rounded - rounder - shift
+		r := x - n*piHi - n*piLo
+		z := r * r
+		y := r * (1 - z*(1.0/6-z*(1.0/120-z*(1.0/5040-z*(1.0/362880-z*(1.0/39916800-z*(1.0/6227020800)))))))
+		dst[i] = float32(math.Float64frombits(math.Float64bits(y) ^ math.Float64bits(rounded)<<63))
+	}
 }
 
 func sumPortable(x []float32) float64 {
