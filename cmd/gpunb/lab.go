@@ -63,7 +63,7 @@ func lab(ctx context.Context, opts labOptions, stderr io.Writer) error {
 	if err := site.Complete(ctx, setup.Needs{Lab: true, Run: true, GPU: setup.UsesGPU()}); err != nil {
 		return err
 	}
-	jupyter, err := site.JupyterLab(ctx)
+	jupyter, err := site.Jupyter(ctx, "jupyter-lab")
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func lab(ctx context.Context, opts labOptions, stderr io.Writer) error {
 	}
 	env := []string{setup.JupyterPath(site.JupyterDir()), "JUPYTER_CONFIG_DIR=" + filepath.Join(site.Cache, "lab")}
 	fmt.Fprintf(stderr, "Your notebooks are in %s. Press Ctrl-C twice to stop JupyterLab.\n", opts.dir)
-	return setup.Become(jupyter, labArgs(opts), env)
+	return setup.Become(append(jupyter, labArgs(opts)...), env)
 }
 
 func labArgs(opts labOptions) []string {

@@ -68,7 +68,7 @@ func run(ctx context.Context, inputs []string, outDir string, timeout time.Durat
 		return err
 	}
 	runner := notebook.Runner{Env: []string{setup.JupyterPath(dataDir)}, Kernel: setup.KernelName, CellTimeout: timeout}
-	if runner.Command, err = site.JupyterExecute(ctx); err != nil {
+	if runner.Command, err = site.Jupyter(ctx, "jupyter-execute"); err != nil {
 		return err
 	}
 

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the driver
 	"encoding/json"
@@ -20,7 +21,7 @@ var driver []byte
 
 // Runner executes notebooks.
 type Runner struct {
-	Command     string        // nbclient's jupyter-execute
+	Command     []string      // starts nbclient's jupyter-execute
 	Env         []string      // added to its environment
 	Kernel      string        // the kernelspec's name
 	CellTimeout time.Duration // 0 for none
@@ -55,7 +56,8 @@ func (r Runner) Execute(ctx context.Context, input, output string) error {
 		return err
 	}
 
-	cmd := exec.CommandContext(ctx, r.Command, "--NbClientApp.config_file="+script)
+	cmd := exec.CommandContext(ctx, r.Command[0], r.Command[1:]...)
+	cmd.Args = append(cmd.Args, "--NbClientApp.config_file="+script)
 	cmd.Env = append(append(os.Environ(), r.Env...), "GPUNB_JOB="+string(job))
 	// In a group of its own, the driver gets one signal from here and none from the terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
@@ -65,8 +67,11 @@ func (r Runner) Execute(ctx context.Context, input, output string) error {
 
 	var rep report
 	data, err := os.ReadFile(filepath.Join(dir, "report.json"))
-	if err != nil || json.Unmarshal(data, &rep) != nil {
-		return fmt.Errorf("%s ended without a result (%v):\n%s", r.Command, runErr, lastLines(string(log))) //nolint:errorlint // runErr may be nil
+	if err == nil {
+		err = json.Unmarshal(data, &rep)
+	}
+	if err != nil {
+		return fmt.Errorf("nbclient gave no result: %w\n%s", cmp.Or(runErr, err), lastLines(string(log)))
 	}
 	executed, err := os.ReadFile(filepath.Join(dir, "executed.ipynb"))
 	if err != nil {

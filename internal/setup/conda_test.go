@@ -67,7 +67,7 @@ func TestHalfMadeEnvironmentIsInvisibleAndReplaced(t *testing.T) {
 	if err := s.ensureParts(t.Context(), everything); err == nil || !strings.Contains(err.Error(), "micromamba create failed") {
 		t.Fatalf("got %v; want conda's failure", err)
 	}
-	if path, err := s.JupyterLab(t.Context()); err == nil {
+	if path, err := s.Jupyter(t.Context(), "jupyter-lab"); err == nil {
 		t.Errorf("the unfinished %s counts as installed", path)
 	}
 	if err := os.Remove(filepath.Join(bin, "fail")); err != nil {

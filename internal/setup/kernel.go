@@ -39,18 +39,18 @@ func (s *Site) BecomeKernel(args []string) error {
 	if err != nil {
 		return err
 	}
-	return Become(gonb, args, append(env, caches...))
+	return Become(append([]string{gonb}, args...), append(env, caches...))
 }
 
-// Become replaces this process by a program, with env added to its environment.
-func Become(program string, args, env []string) error {
+// Become replaces this process by a command, with env added to its environment.
+func Become(command, env []string) error {
 	for _, v := range env {
 		name, value, _ := strings.Cut(v, "=")
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("starting %s: %w", program, syscall.Exec(program, append([]string{program}, args...), os.Environ()))
+	return fmt.Errorf("starting %s: %w", command[0], syscall.Exec(command[0], command, os.Environ()))
 }
 
 // WriteKernelspec describes the kernel to the Jupyter whose data folder is

@@ -52,12 +52,12 @@ var parts = []part{
 	{
 		name: "JupyterLab", purpose: "serves gpunb lab", packages: []string{"jupyterlab>=4"},
 		wanted: func(n Needs) bool { return n.Lab },
-		find:   func(ctx context.Context, s *Site) (string, error) { return s.JupyterLab(ctx) },
+		find:   findJupyter("jupyter-lab"),
 	},
 	{
 		name: "nbclient", purpose: "serves gpunb run", packages: []string{"nbclient"},
 		wanted: func(n Needs) bool { return n.Run },
-		find:   func(ctx context.Context, s *Site) (string, error) { return s.JupyterExecute(ctx) },
+		find:   findJupyter("jupyter-execute"),
 	},
 	{
 		name: "cuda.h", purpose: "builds cells for the GPU", packages: driverPackages, wanted: wantsGPU,
@@ -97,31 +97,33 @@ func findNVRTC(context.Context, *Site) (string, error) {
 	return lib.Path, err
 }
 
-// JupyterLab returns the command that starts JupyterLab.
-func (s *Site) JupyterLab(ctx context.Context) (string, error) {
-	return s.jupyterCommand(ctx, "jupyter-lab")
-}
-
-// JupyterExecute returns nbclient's command.
-func (s *Site) JupyterExecute(ctx context.Context) (string, error) {
-	return s.jupyterCommand(ctx, "jupyter-execute")
-}
-
-func (s *Site) jupyterCommand(ctx context.Context, name string) (string, error) {
-	if path := filepath.Join(s.Env, "bin", name); exists(path) {
-		return path, nil
+func findJupyter(name string) func(context.Context, *Site) (string, error) {
+	return func(ctx context.Context, s *Site) (string, error) {
+		command, err := s.Jupyter(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		return command[len(command)-1], nil
 	}
-	if path, ok := s.working[name]; ok {
-		return path, nil
+}
+
+// Jupyter returns the command line that starts one of Jupyter's programs, such as
+// jupyter-lab: the environment's, or else the one on PATH.
+func (s *Site) Jupyter(ctx context.Context, name string) ([]string, error) {
+	if script := filepath.Join(s.Env, "bin", name); exists(script) {
+		// Some scripts cannot start themselves from a path with a space. -I keeps the user's Python packages out.
+		return []string{filepath.Join(s.Env, "bin", "python"), "-I", script}, nil
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", errors.New("no " + name + " on PATH")
+		return nil, errors.New("no " + name + " on PATH")
 	}
 	// Version managers leave commands on PATH that only print an error.
-	if err := exec.CommandContext(ctx, path, "--version").Run(); err != nil {
-		return "", fmt.Errorf("%s --version fails: %w", path, err)
+	if !s.working[path] {
+		if err := exec.CommandContext(ctx, path, "--version").Run(); err != nil {
+			return nil, fmt.Errorf("%s --version fails: %w", path, err)
+		}
+		s.working[path] = true
 	}
-	s.working[name] = path
-	return path, nil
+	return []string{path}, nil
 }

@@ -39,7 +39,7 @@ type Site struct {
 
 	source   Source
 	progress io.Writer
-	working  map[string]string // commands on PATH that were seen to work
+	working  map[string]bool // commands on PATH that were seen to work
 }
 
 // Toolchain holds the settings of the user's Go that set-up builds on.
@@ -58,7 +58,7 @@ func (t Toolchain) Command() string { return filepath.Join(t.Root, "bin", "go") 
 // Open looks the site up, changing nothing. It uses the go command at goPath if
 // there is one, else the one on PATH. Slow steps report to progress.
 func Open(ctx context.Context, files fs.FS, goPath string, progress io.Writer) (*Site, error) {
-	s := &Site{progress: &lockedWriter{w: progress}, working: map[string]string{}}
+	s := &Site{progress: &lockedWriter{w: progress}, working: map[string]bool{}}
 	var err error
 	if s.Install, err = home.Install(); err != nil {
 		return nil, err
