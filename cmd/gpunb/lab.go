@@ -84,6 +84,7 @@ func labArgs(opts labOptions) []string {
 		"--ip=" + opts.ip,
 		fmt.Sprint("--port=", opts.port),
 		"--allow-root",
+		"--LabApp.extension_manager=readonly", // set-up owns the environment
 		"--MappingKernelManager.default_kernel_name=" + setup.KernelName,
 	}
 	if opts.noBrowser {
