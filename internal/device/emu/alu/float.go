@@ -1,0 +1,273 @@
+package alu
+
+import (
+	"math"
+
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+const (
+	quiet64      = 1 << 51
+	defaultNaN64 = 0xfff8 << 48
+)
+
+// bits64 returns the bits of a double result. A NaN keeps the payload of the
+// first NaN among the operands, which are given in the GPU's order of preference.
+func bits64(x float64, a, b, c uint64) uint64 {
+	if x == x {
+		return math.Float64bits(x)
+	}
+	return nan64(a, b, c)
+}
+
+func nan64(a, b, c uint64) uint64 {
+	for _, x := range [...]uint64{a, b, c} {
+		if double.isNaN(x) {
+			return x | quiet64
+		}
+	}
+	return defaultNaN64
+}
+
+func add32(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits32(f32(a) + f32(b)) })
+}
+
+func sub32(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits32(f32(a) - f32(b)) })
+}
+
+func mul32(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits32(f32(a) * f32(b)) })
+}
+
+func div32(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits32(f32(a) / f32(b)) })
+}
+
+func sqrt32(d *Vec, s Src, n Span) {
+	each1(d, s.A, n, func(a uint64) uint64 { return bits32(float32(math.Sqrt(float64(f32(a))))) })
+}
+
+// fma32 works in double precision, where the product is exact. Rounding twice
+// can only go wrong if the sum looks like a tie or is subnormal as a float32.
+func fma32(d *Vec, s Src, n Span) {
+	for i := n.Lo; i < min(n.Hi, 32); i++ {
+		p, c := float64(f32(s.A[i]))*float64(f32(s.B[i])), float64(f32(s.C[i]))
+		r := p + c
+		if x := math.Float64bits(r); x<<35 == 1<<63 || x<<1-1 < (1023-126)<<53 {
+			d[i] = single.encode(sum(p, c, nearestEven), nearestEven)
+		} else {
+			d[i] = bits32(float32(r))
+		}
+	}
+}
+
+func add64(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)+f64(b), b, a, 0) })
+}
+
+func sub64(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)-f64(b), b, a, 0) })
+}
+
+func mul64(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)*f64(b), b, a, 0) })
+}
+
+func div64(d *Vec, s Src, n Span) {
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)/f64(b), b, a, 0) })
+}
+
+func sqrt64(d *Vec, s Src, n Span) {
+	each1(d, s.A, n, func(a uint64) uint64 { return bits64(math.Sqrt(f64(a)), a, 0, 0) })
+}
+
+func fma64(d *Vec, s Src, n Span) {
+	each3(d, s.A, s.B, s.C, n, func(a, b, c uint64) uint64 { return bits64(math.FMA(f64(a), f64(b), f64(c)), b, c, a) })
+}
+
+// plainFloats holds the instructions that round to nearest and have no other modifier.
+var plainFloats = map[string]Op{
+	"add.f32": {Func: add32, Sources: 2}, "add.f64": {Func: add64, Sources: 2},
+	"sub.f32": {Func: sub32, Sources: 2}, "sub.f64": {Func: sub64, Sources: 2},
+	"mul.f32": {Func: mul32, Sources: 2}, "mul.f64": {Func: mul64, Sources: 2},
+	"div.f32": {Func: div32, Sources: 2}, "div.f64": {Func: div64, Sources: 2},
+	"fma.f32": {Func: fma32, Sources: 3}, "fma.f64": {Func: fma64, Sources: 3},
+	"sqrt.f32": {Func: sqrt32, Sources: 1}, "sqrt.f64": {Func: sqrt64, Sources: 1},
+}
+
+// floatMode is a format with the modifiers that govern operands and results.
+type floatMode struct {
+	format
+	mode                   rounding
+	ftz, sat, relu, finite bool
+}
+
+func (f floatMode) operand(a uint64) uint64 {
+	if f.ftz {
+		return f.flush(a)
+	}
+	return a & ones(f.bits())
+}
+
+func (f floatMode) value(a uint64) float64 { return f.decode(f.operand(a)) }
+
+func (f floatMode) result(x exact) uint64 {
+	switch {
+	case f.sat && !(x.near > 0), f.relu && math.Signbit(x.near) && x.near == x.near:
+		return 0
+	case f.sat && x.near >= 1 && (x.near > 1 || x.rest > 0):
+		x = exact{near: 1}
+	}
+	r := f.operand(f.encode(x, f.mode))
+	if f.finite && x.near == x.near {
+		return r&f.sign() | min(r&^f.sign(), f.largest())
+	}
+	return r
+}
+
+// arithmetic makes an instruction of a function on real numbers.
+func (f floatMode) arithmetic(sources int, g func(a, b, c float64) exact) Op {
+	op := op3(func(a, b, c uint64) uint64 {
+		x := g(f.value(a), f.value(b), f.value(c))
+		if f.format == double && x.near != x.near {
+			return nan64(b*bit(sources > 1), c*bit(sources > 2), a)
+		}
+		return f.result(x)
+	})
+	op.Sources = sources
+	return op
+}
+
+var approximations = map[string]func(float64) float64{
+	"sin": math.Sin, "cos": math.Cos, "tanh": math.Tanh, "ex2": math.Exp2, "lg2": math.Log2, "sqrt": math.Sqrt,
+	"rcp":   func(x float64) float64 { return 1 / x },
+	"rsqrt": func(x float64) float64 { return 1 / math.Sqrt(x) },
+}
+
+func floating(name string, m *mods, t ptx.Type) Op {
+	if t.Packed() {
+		return packed(floating(name, m, t[:len(t)-2]))
+	}
+	if name == "mad" {
+		name = "fma"
+	}
+	f := floatMode{format: formats[t], mode: roundings[m.take("rn", "rz", "rm", "rp")]}
+	if op, ok := plainFloats[name+"."+string(t)]; ok && f.mode == nearestEven && len(m.words) == 0 {
+		return op
+	}
+	f.ftz, f.sat, f.relu = m.flag("ftz"), m.flag("sat"), m.flag("relu")
+	if g, ok := approximations[name]; ok && m.flag("approx") {
+		return f.approximate(g)
+	}
+	switch name {
+	case "add":
+		return f.arithmetic(2, func(a, b, _ float64) exact { return sum(a, b, f.mode) })
+	case "sub":
+		return f.arithmetic(2, func(a, b, _ float64) exact { return sum(a, -b, f.mode) })
+	case "mul":
+		return f.arithmetic(2, func(a, b, _ float64) exact { return f.product(a, b) })
+	case "fma":
+		return f.arithmetic(3, func(a, b, c float64) exact { return f.fused(a, b, c, f.mode) })
+	case "div":
+		if m.take("approx", "full") == "approx" {
+			return f.arithmetic(2, fastQuotient)
+		}
+		return f.arithmetic(2, func(a, b, _ float64) exact { return quotient(a, b) })
+	case "rcp":
+		return f.arithmetic(1, func(a, _, _ float64) exact { return quotient(1, a) })
+	case "sqrt":
+		return f.arithmetic(1, func(a, _, _ float64) exact { return root(a) })
+	case "abs":
+		return f.changeSign(f.sign(), 0)
+	case "neg":
+		return f.changeSign(0, f.sign())
+	case "copysign":
+		return op2(func(a, b uint64) uint64 { return a&f.sign() | b&^f.sign() })
+	case "min", "max":
+		return f.extreme(name == "max", m)
+	case "testp":
+		return f.classify(m)
+	}
+	return Op{}
+}
+
+// fastQuotient multiplies by a reciprocal that is flushed to zero if subnormal.
+func fastQuotient(a, b, _ float64) exact {
+	if math.Abs(b) > 0x1p126 {
+		return exact{near: a * math.Copysign(0, b)}
+	}
+	return exact{near: a / b}
+}
+
+func (f floatMode) approximate(g func(float64) float64) Op {
+	if f.format != double || !f.ftz {
+		return f.arithmetic(1, func(a, _, _ float64) exact { return exact{near: g(a)} })
+	}
+	const upper = math.MaxUint32 << 32 // these forms read and write only the upper word
+	return op1(func(a uint64) uint64 {
+		x := g(f.value(a & upper))
+		if x != x {
+			return f.nan() & upper
+		}
+		return f.flush(math.Float64bits(x)) & upper
+	})
+}
+
+func (f floatMode) changeSign(drop, flip uint64) Op {
+	magnitude, infinity := f.sign()-1, f.infinity()
+	return op1(func(a uint64) uint64 {
+		switch {
+		case a&magnitude > infinity && f.format == double:
+			return a | quiet64
+		case a&magnitude > infinity:
+			return magnitude
+		case f.ftz:
+			a = f.flush(a)
+		}
+		return a&^drop ^ flip
+	})
+}
+
+// rank returns an integer that sorts as a does, with -0 just below +0.
+func (f format) rank(a uint64) int64 {
+	x := int64(a << ((64 - f.bits()) & 63))
+	return x ^ int64(uint64(x>>63)>>1)
+}
+
+func (f floatMode) extreme(greatest bool, m *mods) Op {
+	keepNaN, xorSign := m.flag("NaN"), m.flag("xorsign") && m.flag("abs")
+	return op2(func(a, b uint64) uint64 {
+		a, b = f.operand(a), f.operand(b)
+		var sign uint64
+		if xorSign {
+			sign, a, b = (a^b)&f.sign(), a&^f.sign(), b&^f.sign()
+		}
+		switch nanA, nanB := f.isNaN(a), f.isNaN(b); {
+		case nanA && nanB && f.format == double:
+			return b | quiet64
+		case nanA && nanB, keepNaN && (nanA || nanB):
+			return f.nan()
+		case nanA, !nanB && f.rank(a) < f.rank(b) == greatest:
+			return sign | b
+		}
+		return sign | a
+	})
+}
+
+func (f format) classify(m *mods) Op {
+	infinity, normal := f.infinity(), uint64(1)<<f.fraction
+	holds := map[string]func(a uint64) bool{
+		"finite":     func(a uint64) bool { return a < infinity },
+		"infinite":   func(a uint64) bool { return a == infinity },
+		"number":     func(a uint64) bool { return a <= infinity },
+		"notanumber": func(a uint64) bool { return a > infinity },
+		"normal":     func(a uint64) bool { return a == 0 || normal <= a && a < infinity },
+		"subnormal":  func(a uint64) bool { return 0 < a && a < normal },
+	}[m.take("finite", "infinite", "number", "notanumber", "normal", "subnormal")]
+	if holds == nil {
+		return Op{}
+	}
+	return op1(func(a uint64) uint64 { return bit(holds(a & (f.sign() - 1))) })
+}

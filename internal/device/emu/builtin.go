@@ -1,0 +1,154 @@
+package emu
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/gpunb/toolkit/internal/device/emu/cprintf"
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+// builtins holds the functions that the driver supplies, with their number of arguments.
+var builtins = map[string]struct {
+	args int
+	run  func(w *warp, lane int, args [5]uint64) uint64
+}{
+	"vprintf":      {2, (*warp).printf},
+	"__assertfail": {5, (*warp).assertFail},
+	"malloc":       {1, (*warp).malloc},
+	"free":         {1, (*warp).free},
+}
+
+func (d *decoder) builtin(c callSyntax) {
+	b, ok := builtins[c.target.Name]
+	if !ok || len(c.args) != b.args {
+		d.refuse("the function %s", withFeature(readable(c.target.Name)))
+	}
+	slotOf := func(o ptx.Operand) slot {
+		d.need(o.Kind == ptx.Variable && o.Var.Size > 0)
+		return d.argument(d.fn, o.Var)
+	}
+	var args [5]slot
+	for i, o := range c.args {
+		args[i] = slotOf(o)
+	}
+	result := sinkSlot
+	for _, o := range c.results {
+		result = slotOf(o)
+	}
+	d.emit(func(w *warp) {
+		for lane := range lanes(w.mask) {
+			var values [5]uint64
+			for i, s := range args {
+				values[i] = w.reg(s)[lane]
+			}
+			w.reg(result)[lane] = b.run(w, lane, values)
+		}
+	})
+}
+
+// peek returns the rest of the region at a generic address, or reports a fault.
+func (w *warp) peek(lane int, addr uint64) []byte {
+	var win window
+	if f := w.resolve(&access{kind: Load, width: 1}, &win, lane, addr); f != nil {
+		w.report(f)
+		return nil
+	}
+	return win.bytes(lane, addr)
+}
+
+// text returns the string at a generic address, which ends with its region at the latest.
+func (w *warp) text(lane int, addr uint64) string {
+	b := w.peek(lane, addr)
+	if end := bytes.IndexByte(b, 0); end >= 0 {
+		b = b[:end]
+	}
+	return string(b)
+}
+
+// printArgs is the buffer of one call of printf. Reading past it gives zeros.
+type printArgs struct {
+	w      *warp
+	lane   int
+	buffer []byte
+}
+
+func (p *printArgs) Value(offset, size int) uint64 {
+	return littleEndian(p.buffer[min(offset, len(p.buffer)):min(offset+size, len(p.buffer))])
+}
+
+func (p *printArgs) String(addr uint64) string { return p.w.text(p.lane, addr) }
+
+func littleEndian(b []byte) (v uint64) {
+	for i, x := range b {
+		v |= uint64(x) << (8 * i)
+	}
+	return v
+}
+
+func (w *warp) printf(lane int, args [5]uint64) uint64 {
+	if args[0] == 0 {
+		return allLanes // -1
+	}
+	format, buffer, at := w.text(lane, args[0]), printArgs{w: w, lane: lane}, int64(-1)
+	var win window
+	if args[1] != 0 && w.resolve(&access{kind: Load, width: 1}, &win, lane, args[1]) == nil {
+		buffer.buffer, at = win.bytes(lane, args[1]), win.region.Offset+int64(args[1]-win.base)
+	}
+	if format != w.format {
+		w.format, w.pieces = format, cprintf.Parse(format)
+	}
+	start := len(w.output)
+	out, count := cprintf.Append(w.output, w.pieces, &buffer)
+	if w.observer != nil {
+		w.observer.Printf(&w.step, &Print{Lane: lane, Format: format, Text: string(out[start:]), Args: at})
+	}
+	if w.launch.printed.Add(int64(len(out)-start)) <= maxOutput {
+		w.output = out
+	}
+	return uint64(count)
+}
+
+func (w *warp) assertFail(lane int, args [5]uint64) uint64 {
+	w.fail(Assertion, lane, "assertion `%s` failed", w.text(lane, args[0]))
+	return 0
+}
+
+// heap is the memory that kernels get from malloc. Its limit is the GPU's default.
+type heap struct {
+	sync.Mutex
+	addressSpace
+	used uint64
+}
+
+const heapSize = 8 << 20
+
+func (w *warp) malloc(_ int, args [5]uint64) uint64 {
+	h, size := &w.launch.dev.heap, max(args[0], 1)
+	h.Lock()
+	defer h.Unlock()
+	if size > heapSize-h.used || h.next < heapAddress {
+		return 0
+	}
+	h.used += size
+	r := &Region{Space: ptx.Global, Size: int64(size), data: aligned(int64(size))}
+	h.add(r)
+	return r.Base
+}
+
+func (w *warp) free(lane int, args [5]uint64) uint64 {
+	h := &w.launch.dev.heap
+	h.Lock()
+	b, ok := h.remove(args[0])
+	h.used -= uint64(len(b))
+	h.Unlock()
+	if !ok && args[0] != 0 {
+		w.fail(BadTarget, lane, "free of %#x, which is not from malloc or is already freed", args[0])
+	}
+	for _, other := range w.warps {
+		if other != nil {
+			clear(other.windows)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,211 @@
+package emu
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device/emu/alu"
+)
+
+// collective is an instruction at which the lanes that it names wait for each
+// other. They may come by different paths, even to different instructions of one name.
+type collective struct {
+	name    string
+	sources []slot // the last names the lanes
+	results []slot
+	apply   func(x *exchange)
+}
+
+// exchange holds the operands of all lanes that take part in a collective.
+type exchange struct {
+	lanes   uint32
+	sources [4]alu.Vec
+	members *alu.Vec // the last source
+	results [2]alu.Vec
+}
+
+// peers returns the lanes that one lane names and that take part.
+func (x *exchange) peers(lane int) uint32 { return uint32(x.members[lane]) & x.lanes }
+
+func (d *decoder) collective() {
+	d.need(d.take("sync") != "")
+	c, sources, args := &collective{name: d.in.Name()}, 2, d.in.Args
+	switch d.in.Op {
+	case "shfl":
+		d.takeType()
+		c.apply, sources = shuffle(d.take("up", "down", "bfly", "idx")), 4
+	case "vote":
+		d.takeType()
+		c.apply = vote(d.take("all", "any", "uni", "ballot"))
+	case "match":
+		c.apply = match(d.take("any", "all") == "all", d.takeType().Bits())
+	case "redux":
+		combine := alu.Combiner(d.take("add", "min", "max", "and", "or", "xor"), d.takeType(), false)
+		d.need(combine != nil)
+		c.apply = reduce(combine)
+	case "elect":
+		c.apply, sources = elect, 1
+	default: // __syncwarp
+		c.apply, sources = func(*exchange) {}, 1
+	}
+	if len(args) > sources {
+		c.results, args = d.words(args[0], "", true), args[1:]
+	}
+	d.need(len(args) == sources && len(c.results) <= 2)
+	for _, arg := range args {
+		c.sources = append(c.sources, d.source(arg, "b32"))
+	}
+	d.emit(func(w *warp) { w.meet(c) })
+}
+
+func (w *warp) meet(c *collective) {
+	var needs uint32
+	members := w.reg(c.sources[len(c.sources)-1])
+	if w.mask != w.live {
+		for lane := range lanes(w.mask) {
+			needs |= uint32(members[lane])
+		}
+	}
+	me := waiter{path: w.path, collective: c, needs: needs, step: w.step}
+	if needs&w.live&^w.mask == 0 {
+		w.exchangeAmong([]waiter{me})
+		return
+	}
+	w.syncing, w.mask = append(w.syncing, me), 0
+	w.finishCollectives()
+}
+
+// finishCollectives carries out those that all named lanes have reached or left
+// by ending, and reports whether there were any.
+func (w *warp) finishCollectives() (finished bool) {
+	for i := 0; i < len(w.syncing); i++ {
+		name, have, needs := w.syncing[i].collective.name, w.syncing[i].mask, w.syncing[i].needs
+		for before := uint32(0); before != have; {
+			before = have
+			for j := range w.syncing {
+				if p := &w.syncing[j]; p.mask&needs != 0 && p.collective.name == name {
+					have, needs = have|p.mask, needs|p.needs
+				}
+			}
+		}
+		if needs&w.live&^have != 0 {
+			continue
+		}
+		w.group = w.group[:0]
+		w.syncing = slices.DeleteFunc(w.syncing, func(p waiter) bool {
+			if p.mask&have != 0 {
+				w.group = append(w.group, p)
+				w.wake(p.path)
+			}
+			return p.mask&have != 0
+		})
+		w.exchangeAmong(w.group)
+		i, finished = -1, true
+	}
+	return finished
+}
+
+func (w *warp) exchangeAmong(group []waiter) {
+	x, first := &w.exchange, group[0].collective
+	x.lanes, x.members = 0, &x.sources[len(first.sources)-1]
+	for i := range group {
+		x.lanes |= group[i].mask
+		for n, s := range group[i].collective.sources {
+			blend(&x.sources[n], w.reg(s), group[i].mask)
+		}
+	}
+	first.apply(x)
+	for i := range group {
+		for n, s := range group[i].collective.results {
+			blend(w.reg(s), &x.results[n], group[i].mask)
+		}
+	}
+	if w.observer == nil {
+		return
+	}
+	w.step = group[0].step
+	for left := x.lanes; left != 0; { // tiles of a warp meet apart
+		lane := bits.TrailingZeros32(left)
+		tile := x.peers(lane) | 1<<lane
+		w.observer.WarpSync(&w.step, tile)
+		left &^= tile
+	}
+}
+
+// shuffle gives zero for a lane that does not take part.
+func shuffle(mode string) func(*exchange) {
+	up, down, butterfly := mode == "up", mode == "down", mode == "bfly"
+	return func(x *exchange) {
+		for lane := range lanes(x.lanes) {
+			b, clamp, segment := int(x.sources[1][lane]&31), int(x.sources[2][lane]&31), int(x.sources[2][lane]>>8&31)
+			limit, from := lane&segment|clamp&^segment, lane&segment|b&^segment
+			switch {
+			case up:
+				from = lane - b
+			case down:
+				from = lane + b
+			case butterfly:
+				from = lane ^ b
+			}
+			inRange := up && from >= limit || !up && from <= limit
+			if !inRange {
+				from = lane
+			}
+			x.results[0][lane], x.results[1][lane] = x.sources[0][from&31]*uint64(x.lanes>>(from&31)&1), bit(inRange)
+		}
+	}
+}
+
+func vote(mode string) func(*exchange) {
+	return func(x *exchange) {
+		all := alu.Mask(&x.sources[0], alu.Span{Hi: 32})
+		for lane := range lanes(x.lanes) {
+			peers := x.peers(lane)
+			switch yes, r := all&peers, &x.results[0][lane]; mode {
+			case "all":
+				*r = bit(yes == peers)
+			case "any":
+				*r = bit(yes != 0)
+			case "uni":
+				*r = bit(yes == 0 || yes == peers)
+			default:
+				*r = uint64(yes)
+			}
+		}
+	}
+}
+
+func match(all bool, width int) func(*exchange) {
+	return func(x *exchange) {
+		for lane := range lanes(x.lanes) {
+			same := agreeing(&x.sources[0], lane, x.peers(lane), width)
+			if all && same != x.peers(lane) {
+				same = 0
+			}
+			x.results[0][lane], x.results[1][lane] = uint64(same), bit(same != 0)
+		}
+	}
+}
+
+func reduce(combine func(a, b, _ uint64) uint64) func(*exchange) {
+	return func(x *exchange) {
+		for left := x.lanes; left != 0; {
+			first := bits.TrailingZeros32(left)
+			tile, total := x.peers(first)|1<<first, x.sources[0][first]
+			for lane := range lanes(tile &^ (1 << first)) {
+				total = combine(total, x.sources[0][lane], 0)
+			}
+			for lane := range lanes(tile) {
+				x.results[0][lane] = total
+			}
+			left &^= tile
+		}
+	}
+}
+
+func elect(x *exchange) {
+	for lane := range lanes(x.lanes) {
+		leader := bits.TrailingZeros32(x.peers(lane))
+		x.results[0][lane], x.results[1][lane] = uint64(leader), bit(lane == leader)
+	}
+}

@@ -1,0 +1,158 @@
+package emu
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+// Position is a line of the user's source. It is zero if the PTX has no lines.
+type Position struct {
+	File string // never an absolute path
+	Line int
+}
+
+// at returns " at file:line", or nothing.
+func (p Position) at() string {
+	if p.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" at %s:%d", p.File, p.Line)
+}
+
+// FaultKind says what a kernel did wrong.
+type FaultKind uint8
+
+// The kinds of fault. The last two arise only under Inspect.
+const (
+	OutOfBounds   FaultKind = iota // an address in no live region
+	Misaligned                     // an address that is no multiple of the access's width
+	Forbidden                      // a write to constant memory, or an atomic on local memory
+	Trap                           // a trap instruction
+	Assertion                      // a failed assert
+	BadTarget                      // a call, jump or free through a bad value
+	StackOverflow                  // recursion that is too deep
+	Deadlock                       // every thread of a block waits for another
+	Endless                        // the kernel runs on, but can never change anything
+	OverBudget                     // a warp has used up Inspection.WarpBudget
+)
+
+// Fault is the error of a kernel that did something illegal. It wraps device.ErrFault.
+type Fault struct {
+	Kind          FaultKind
+	Kernel        string // its name in the PTX
+	Pos           Position
+	Block, Thread [3]int
+	Detail        string // what happened, in words
+
+	// The rest describes a faulty access: the first three kinds.
+	Access  AccessKind
+	Space   ptx.Space // never Generic
+	Address uint64    // in Space
+	Width   int
+	Region  *Region // the one that holds the address, or else the nearest, or nil
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("%v in %s%s, block %s, thread %s: %s",
+		device.ErrFault, readable(f.Kernel), f.Pos.at(), coordinates(f.Block), coordinates(f.Thread), f.Detail)
+}
+
+// Unwrap returns device.ErrFault.
+func (f *Fault) Unwrap() error { return device.ErrFault }
+
+func coordinates(c [3]int) string {
+	if c[1] == 0 && c[2] == 0 {
+		return fmt.Sprint(c[0])
+	}
+	return fmt.Sprintf("(%d, %d, %d)", c[0], c[1], c[2])
+}
+
+// readable returns a symbol as the source spells it.
+func readable(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
+
+// String describes the region for people.
+func (r *Region) String() string {
+	name := readable(r.Name)
+	if _, local, ok := strings.Cut(name, ")::"); ok {
+		name = local
+	}
+	switch {
+	case r.Freed:
+		name = "a freed allocation"
+	case r.Name == "":
+		name = "an allocation"
+	case r.Dynamic:
+		name = "the dynamic shared array " + name
+	case r.Space == ptx.Shared:
+		name = "the shared array " + name
+	case r.Space == ptx.Local:
+		name = "the function's local variables"
+	case r.Space == ptx.Param:
+		name = "a parameter"
+	default:
+		name = "the variable " + name
+	}
+	return fmt.Sprintf("%s (%d bytes)", name, r.Size)
+}
+
+// describeAccess puts a faulty access into words.
+func (f *Fault) describeAccess() string {
+	what := fmt.Sprintf("%s of %d bytes at %s address %#x", f.Access, f.Width, f.Space, f.Address)
+	if f.Region == nil {
+		if f.Address < 1<<18 {
+			return "illegal " + what + ", through a null pointer"
+		}
+		return "illegal " + what + ", which is near no allocation"
+	}
+	where := fmt.Sprintf("byte %d of %v", int64(f.Address-f.Region.Base), f.Region)
+	switch {
+	case f.Kind == Misaligned:
+		return fmt.Sprintf("misaligned %s, %s; the address must be a multiple of %d", what, where, f.Width)
+	case f.Kind == Forbidden:
+		return fmt.Sprintf("illegal %s, %s, which does not allow it", what, where)
+	case f.Region.Dynamic:
+		where += "; its size is the launch's shared memory"
+	}
+	return fmt.Sprintf("illegal %s, out of bounds at %s", what, where)
+}
+
+// UnsupportedError refuses a kernel that can reach something the emulator
+// lacks. It wraps errors.ErrUnsupported.
+type UnsupportedError struct {
+	Kernel string // its name in the PTX
+	What   string // such as "the instruction mma.sync.aligned (tensor cores)"
+	Pos    Position
+}
+
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("the emulator cannot run %s: it lacks %s%s; run this kernel on a GPU", readable(e.Kernel), e.What, e.Pos.at())
+}
+
+// Unwrap returns errors.ErrUnsupported.
+func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
+
+// features names what the emulator leaves out, by a part of the names that belong to it.
+var features = []struct{ part, feature string }{
+	{"mma", "tensor cores"}, {"matrix", "tensor cores"}, {"tcgen05", "tensor cores"},
+	{"tex.", "textures"}, {"tld4", "textures"}, {"txq", "textures"},
+	{"suld", "surfaces"}, {"sust", "surfaces"}, {"sured", "surfaces"}, {"suq", "surfaces"},
+	{"cluster", "clusters"}, {"mapa", "clusters"}, {"getctarank", "clusters"},
+	{"mbarrier", "asynchronous barriers"}, {".bulk", "bulk copies"},
+	{"cudaLaunch", "device-side launches"}, {"cudaGetParameterBuffer", "device-side launches"}, {"cudaCDP", "device-side launches"},
+}
+
+// withFeature returns a name, followed by the feature that it belongs to.
+func withFeature(name string) string {
+	for _, f := range features {
+		if strings.Contains(name, f.part) {
+			return fmt.Sprintf("%s (%s)", name, f.feature)
+		}
+	}
+	return name
+}

@@ -1,0 +1,152 @@
+package emu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"sync"
+
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+type module struct {
+	dev     *Device
+	files   map[int]string
+	library map[int]bool // the files that are not the user's
+	vars    map[string]*ptx.Var
+	regions map[string]*Region // of the global and constant variables
+	funcs   map[string]*ptx.Func
+	code    map[string]uint64 // the address of each function
+	taken   []*ptx.Func       // the functions that a pointer can lead to
+	kernels map[string]*kernel
+}
+
+type kernel struct {
+	module          *module
+	resources       device.Resources
+	plain, observed func() (*program, error)
+}
+
+// Load parses a program and allocates its variables. A kernel is decoded, and
+// refused if it needs what the emulator lacks, at its first launch.
+func (d *Device) Load(img *device.Image) (device.Module, error) {
+	parsed, err := ptx.Parse(img.PTX)
+	if err != nil {
+		return nil, fmt.Errorf("the emulator cannot read the program: %w", err)
+	}
+	m := &module{
+		dev: d, files: parsed.Files, library: map[int]bool{},
+		vars: map[string]*ptx.Var{}, regions: map[string]*Region{},
+		funcs: map[string]*ptx.Func{}, code: map[string]uint64{}, kernels: map[string]*kernel{},
+	}
+	for n, path := range parsed.Files {
+		m.library[n] = libraryPath.MatchString(path)
+	}
+	pointedTo := addressesTaken(parsed)
+	for i, f := range parsed.Funcs {
+		m.funcs[f.Name], m.code[f.Name] = f, codeAddress+16*uint64(i)
+		switch {
+		case f.Entry && f.Defined:
+			m.kernels[f.Name] = &kernel{
+				module: m, resources: img.Resources[f.Name],
+				plain:    sync.OnceValues(func() (*program, error) { return decode(m, f, false) }),
+				observed: sync.OnceValues(func() (*program, error) { return decode(m, f, true) }),
+			}
+		case f.Defined && pointedTo[f.Name]:
+			m.taken = append(m.taken, f)
+		}
+	}
+	for _, v := range parsed.Vars {
+		if m.vars[v.Name] == nil || !v.Extern {
+			m.vars[v.Name] = v
+		}
+	}
+	d.lock()
+	defer d.unlock()
+	if err := m.allocateVariables(parsed.Vars); err != nil {
+		for _, r := range m.regions {
+			r.Name = ""
+			b, _ := d.memory.remove(r.Base)
+			_ = giveBack(b) // the first error is the one to report
+		}
+		return nil, err
+	}
+	return m, nil
+}
+
+// addressesTaken returns the symbols that are used other than by being called.
+func addressesTaken(parsed *ptx.Module) map[string]bool {
+	taken := map[string]bool{}
+	for _, v := range parsed.Vars {
+		for _, r := range v.Relocs {
+			taken[r.Symbol] = true
+		}
+	}
+	for _, f := range parsed.Funcs {
+		for _, in := range f.Body {
+			for _, arg := range in.Args {
+				if arg.Kind == ptx.Symbol && in.Op != "call" {
+					taken[arg.Name] = true
+				}
+			}
+		}
+	}
+	return taken
+}
+
+func (m *module) allocateVariables(vars []*ptx.Var) error {
+	for _, v := range vars {
+		if v.Space != ptx.Global && v.Space != ptx.Const || v.Extern || m.vars[v.Name] != v {
+			continue
+		}
+		r := &Region{Space: v.Space, Name: v.Name, Size: max(v.Size, 1)}
+		if err := m.dev.allocate(r); err != nil {
+			return fmt.Errorf("variable %s: %w", v.Name, err)
+		}
+		copy(r.data, v.Init)
+		m.regions[v.Name] = r
+	}
+	for name, r := range m.regions {
+		for _, reloc := range m.vars[name].Relocs {
+			addr, ok := m.address(reloc.Symbol)
+			if !ok {
+				return fmt.Errorf("variable %s points to %s, which the program lacks", name, reloc.Symbol)
+			}
+			value := (addr + uint64(reloc.Addend)) >> reloc.Shift
+			copy(r.data[reloc.At:], binary.LittleEndian.AppendUint64(nil, value)[:reloc.Size])
+		}
+	}
+	return nil
+}
+
+// address returns that of a function, or of a global or constant variable.
+func (m *module) address(name string) (uint64, bool) {
+	if r := m.regions[name]; r != nil {
+		return r.Base, true
+	}
+	addr, ok := m.code[name]
+	return addr, ok
+}
+
+func (m *module) Function(name string) (device.Function, error) {
+	k := m.kernels[name]
+	if k == nil {
+		return nil, fmt.Errorf("the program has no kernel %q", name)
+	}
+	return k, nil
+}
+
+func (m *module) Variable(name string) (device.Ptr, int64, error) {
+	r := m.regions[name]
+	if r == nil {
+		return 0, 0, fmt.Errorf("the program has no variable %q", name)
+	}
+	return device.Ptr(r.Base), r.Size, nil
+}
+
+func (k *kernel) BlocksPerSM(threads, dynamicShared int) (int, error) {
+	if threads < 1 || dynamicShared < 0 {
+		return 0, fmt.Errorf("no block has %d threads and %d bytes of shared memory", threads, dynamicShared)
+	}
+	return k.module.dev.info.Occupancy(k.resources, threads, dynamicShared).Blocks, nil
+}

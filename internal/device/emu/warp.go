@@ -1,0 +1,217 @@
+package emu
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/gpunb/toolkit/internal/device/emu/alu"
+)
+
+const (
+	allLanes = math.MaxUint32
+	// timeSlice is how many loop iterations and calls a warp runs before others get a turn.
+	timeSlice = 1024
+	// spinLimit is how many iterations in a slice may poll in vain before a path gives way.
+	spinLimit = 16
+)
+
+// lanes yields the numbers of the set bits.
+func lanes(mask uint32) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; mask != 0 && yield(bits.TrailingZeros32(mask)&31); mask &= mask - 1 {
+		}
+	}
+}
+
+// path is a set of lanes that execute together.
+type path struct {
+	pc   int32
+	mask uint32
+	join *join // where they next wait for others
+}
+
+// pause says why a warp has stopped running.
+type pause uint8
+
+const (
+	blocked   pause = iota // it has ended or waits at a barrier
+	preempted              // its time slice is over
+	spinning               // it waits for memory to change
+)
+
+// warp is the state of 32 threads. Each live lane is in exactly one place: the
+// running path, a ready path, a waiting path, or among the arrivals at a join.
+type warp struct {
+	*worker
+	path           // running; its mask is 0 if there is none
+	span  alu.Span // from the first running lane to the last
+	dense bool     // all lanes of the span are running
+	file  []alu.Vec
+
+	index     int
+	live      uint32
+	ready     []path // the last runs next
+	syncing   []waiter
+	atBarrier []waiter
+	arrived   bool // the block knows that all lanes are at a barrier
+	root      join
+	joins     []*join // in use
+
+	fuel, spins, idle int
+	polled            bool // a poll was in vain since the last iteration
+	pause             pause
+
+	windows  []window
+	local    []byte
+	saved    [32][]uint64 // by recursive calls
+	serial   uint64       // of the launch that the fixed slots are filled for
+	step     Step
+	executed int64
+}
+
+func (w *warp) reg(s slot) *alu.Vec {
+	return (*alu.Vec)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(w.file)), s))
+}
+
+// set writes one value to some lanes of a slot.
+func (w *warp) set(s slot, mask uint32, value uint64) {
+	for lane := range lanes(mask) {
+		w.reg(s)[lane] = value
+	}
+}
+
+// blend copies some lanes.
+func blend(to, from *alu.Vec, mask uint32) {
+	if mask == allLanes {
+		*to = *from
+		return
+	}
+	for lane := range lanes(mask) {
+		to[lane] = from[lane]
+	}
+}
+
+func (w *warp) firstLane() int { return bits.TrailingZeros32(w.mask) }
+
+func (w *warp) setMask(mask uint32) {
+	w.mask = mask
+	w.span = alu.Span{Lo: uint(bits.TrailingZeros32(mask)), Hi: uint(bits.Len32(mask))}
+	w.dense = (mask+mask&-mask)&mask == 0
+}
+
+// run gives the warp one time slice.
+func (w *warp) run() pause {
+	w.fuel, w.spins, w.idle, w.pause = timeSlice, 0, 0, blocked
+	for w.pause == blocked && (len(w.ready) > 0 || w.live != 0 && w.unblock()) {
+		w.path, w.ready = w.ready[len(w.ready)-1], w.ready[:len(w.ready)-1]
+		w.setMask(w.mask)
+		w.execute()
+	}
+	return w.pause
+}
+
+// execute runs the current path until it ends, waits or gives way.
+func (w *warp) execute() {
+	ops, file := w.program.ops, unsafe.Pointer(unsafe.SliceData(w.file))
+	reg := func(s slot) *alu.Vec { return (*alu.Vec)(unsafe.Add(file, s)) }
+	for {
+		o := &ops[w.pc]
+		w.pc++
+		switch {
+		case o.alu == nil:
+			if o.exec(w); w.mask == 0 {
+				return
+			}
+		case w.dense:
+			o.alu(reg(o.d), alu.Src{A: reg(o.a), B: reg(o.b), C: reg(o.c), D: reg(o.e)}, w.span)
+		default:
+			o.alu(reg(scratchSlot), alu.Src{A: reg(o.a), B: reg(o.b), C: reg(o.c), D: reg(o.e)}, w.span)
+			blend(reg(o.d), reg(scratchSlot), w.mask)
+		}
+	}
+}
+
+// wake makes a path ready, merged with any that is at the same place.
+func (w *warp) wake(p path) {
+	for i := range w.ready {
+		if r := &w.ready[i]; r.pc == p.pc && r.join == p.join {
+			r.mask |= p.mask
+			return
+		}
+	}
+	w.ready = append(w.ready, p)
+}
+
+// unblock is called when no path is ready, and reports whether it has made one
+// so. Lanes that wait at a join for lanes that wait for them go on alone.
+func (w *warp) unblock() bool {
+	if w.arrived {
+		return false
+	}
+	if len(w.syncing) == 0 && w.reachBarrier() {
+		return len(w.ready) > 0
+	}
+	return w.finishCollectives() || w.abandonJoin(0)
+}
+
+// tick is called for each iteration and call of the running path.
+func (w *warp) tick() {
+	if w.fuel--; w.fuel <= 0 || w.polled {
+		w.giveWay()
+	}
+}
+
+// giveWay lets other paths and warps run, if the path has used its time or
+// seems to wait for one of them.
+func (w *warp) giveWay() {
+	// Slices that lanes wait at a join before they suspect that they are waited for.
+	const patience = 256
+	w.spins += int(bit(w.polled))
+	w.polled = false
+	switch {
+	case w.fuel <= 0:
+		w.pause = preempted
+		for _, j := range w.joins {
+			j.age += int(bit(j.arrived != 0))
+		}
+		w.abandonJoin(patience)
+	case w.spins < spinLimit:
+		return
+	case w.abandonJoin(0):
+		w.idle = 0
+	case w.idle >= len(w.ready):
+		w.pause = spinning
+	default:
+		w.idle++
+	}
+	w.finishCollectives()
+	w.ready = slices.Insert(w.ready, 0, w.path)
+	w.spins, w.mask = 0, 0
+}
+
+// position returns the user's line for an instruction on a path.
+func (p path) position(in *Instr) Position {
+	if in.pos.Line != 0 {
+		return in.pos
+	}
+	return p.join.caller
+}
+
+// newFault describes a fault of one lane in the op that has just begun.
+func (w *warp) newFault(kind FaultKind, lane int) *Fault {
+	return &Fault{
+		Kind: kind, Kernel: w.program.name, Pos: w.position(w.program.ops[max(w.pc-1, 0)].instr),
+		Block: w.block.Coord, Thread: Coord(32*w.index+lane, w.launch.shape.Block),
+	}
+}
+
+// fail abandons the block.
+func (w *warp) fail(kind FaultKind, lane int, format string, args ...any) {
+	f := w.newFault(kind, lane)
+	f.Detail = fmt.Sprintf(format, args...)
+	w.abort(f)
+}
