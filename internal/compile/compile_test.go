@@ -190,3 +190,20 @@ func TestCache(t *testing.T) {
 	r.Options.Defines["M"] = "2"
 	expect("2002", false)
 }
+
+func TestPrints(t *testing.T) {
+	for _, debug := range []bool{false, true} {
+		r := request(`
+			__device__ __noinline__ int deep(int n) { return n ? deep(n - 1) + deep(n / 2) : printf("x"); }
+			__global__ void direct() { printf("y"); }
+			__global__ void through(int* n) { *n = deep(*n); }
+			__global__ void quiet(float* x) { *x = cosf(*x); }`, "direct", "through", "quiet")
+		r.Options.Debug = debug
+		p := mustCompile(t, r)
+		for name, want := range map[string]bool{"direct": true, "through": true, "quiet": false} {
+			if got := p.Prints(p.Kernels[name].Entry); got != want {
+				t.Errorf("%s, debug %v: got %v", name, debug, got)
+			}
+		}
+	}
+}
