@@ -1,0 +1,168 @@
+//go:build cuda
+
+package cuda
+
+// This file holds the driver calls that gorgonia.org/cu lacks or gets wrong.
+
+/*
+#cgo LDFLAGS: -lcuda
+#include <cuda.h>
+#include <stdio.h>
+
+// One crossing into C sets the context and launches, so the caller need not
+// lock its thread. The arguments go as one buffer, whatever their sizes.
+static CUresult launch(CUcontext ctx, CUfunction f, CUstream s, unsigned gx, unsigned gy, unsigned gz,
+		unsigned bx, unsigned by, unsigned bz, unsigned shared, void *params, size_t size) {
+	void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, params, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+	CUresult r = cuCtxSetCurrent(ctx);
+	return r ? r : cuLaunchKernel(f, gx, gy, gz, bx, by, bz, shared, s, NULL, size ? extra : NULL);
+}
+
+static void flush(void) { fflush(stdout); }
+*/
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/gpunb/toolkit/internal/device"
+)
+
+// Device attributes that are newer than the binding.
+const (
+	sharedPerBlockOptIn = cu.DeviceAttribute(C.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+	maxBlocksPerSM      = cu.DeviceAttribute(C.CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR)
+	reservedShared      = cu.DeviceAttribute(C.CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)
+	poolsSupported      = cu.DeviceAttribute(C.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
+)
+
+type (
+	rawContext  = C.CUcontext
+	rawModule   = C.CUmodule
+	rawFunction = C.CUfunction
+	rawPool     = C.CUmemoryPool
+)
+
+// driverError is a CUresult other than success.
+type driverError C.CUresult
+
+func (e driverError) Error() string {
+	var name, text *C.char
+	C.cuGetErrorName(C.CUresult(e), &name)
+	C.cuGetErrorString(C.CUresult(e), &text)
+	msg := fmt.Sprintf("%s (%s)", C.GoString(text), C.GoString(name))
+	if e == C.CUDA_ERROR_LAUNCH_TIMEOUT {
+		msg += "; a GPU that drives a display allows a launch only a few seconds"
+	}
+	return msg
+}
+
+func (e driverError) Unwrap() error {
+	switch e {
+	case C.CUDA_ERROR_OUT_OF_MEMORY:
+		return device.ErrOutOfMemory
+	case C.CUDA_ERROR_ILLEGAL_ADDRESS, C.CUDA_ERROR_LAUNCH_TIMEOUT, C.CUDA_ERROR_ASSERT,
+		C.CUDA_ERROR_HARDWARE_STACK_ERROR, C.CUDA_ERROR_ILLEGAL_INSTRUCTION, C.CUDA_ERROR_MISALIGNED_ADDRESS,
+		C.CUDA_ERROR_INVALID_ADDRESS_SPACE, C.CUDA_ERROR_INVALID_PC, C.CUDA_ERROR_LAUNCH_FAILED:
+		return device.ErrFault
+	}
+	return nil
+}
+
+func result(r C.CUresult) error {
+	if r == C.CUDA_SUCCESS {
+		return nil
+	}
+	return driverError(r)
+}
+
+// translate gives the binding's errors, whose type is not exported, the driver's own words.
+func translate(err error) error {
+	if reflect.TypeOf(err) == reflect.TypeOf(cu.Success) {
+		return driverError(reflect.ValueOf(err).Int())
+	}
+	return err
+}
+
+func currentContext() (ctx rawContext, err error) {
+	err = result(C.cuCtxGetCurrent(&ctx))
+	return ctx, err
+}
+
+func rawStream(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())) }
+
+func launch(ctx rawContext, fn rawFunction, s cu.Stream, shape *device.Shape, params []byte) error {
+	g, b := &shape.Grid, &shape.Block
+	return result(C.launch(ctx, fn, rawStream(s), C.uint(g[0]), C.uint(g[1]), C.uint(g[2]), C.uint(b[0]), C.uint(b[1]), C.uint(b[2]),
+		C.uint(shape.Shared), unsafe.Pointer(unsafe.SliceData(params)), C.size_t(len(params))))
+}
+
+// flushPrintf empties C's stdout, where the driver puts what kernels print.
+func flushPrintf() { C.flush() }
+
+func loadCubin(cubin []byte) (m rawModule, err error) {
+	err = result(C.cuModuleLoadData(&m, unsafe.Pointer(unsafe.SliceData(cubin))))
+	return m, err
+}
+
+func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+
+func moduleFunction(m rawModule, name string) (fn rawFunction, err error) {
+	err = result(C.cuModuleGetFunction(&fn, m, cString(name)))
+	return fn, err
+}
+
+func moduleVariable(m rawModule, name string) (device.Ptr, int64, error) {
+	var p C.CUdeviceptr
+	var size C.size_t
+	err := result(C.cuModuleGetGlobal(&p, &size, m, cString(name)))
+	return device.Ptr(p), int64(size), err
+}
+
+func allowDynamicShared(fn rawFunction, bytes int) error {
+	return result(C.cuFuncSetAttribute(fn, C.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, C.int(bytes)))
+}
+
+func activeBlocks(fn rawFunction, threads, shared int) (int, error) {
+	var n C.int
+	err := result(C.cuOccupancyMaxActiveBlocksPerMultiprocessor(&n, fn, C.int(threads), C.size_t(shared)))
+	return int(n), err
+}
+
+// defaultPool returns the device's memory pool, set to keep what is freed.
+func defaultPool(dev cu.Device) (pool rawPool, err error) {
+	if err = result(C.cuDeviceGetDefaultMemPool(&pool, C.CUdevice(dev))); err != nil {
+		return nil, err
+	}
+	keep := C.cuuint64_t(math.MaxUint64)
+	return pool, result(C.cuMemPoolSetAttribute(pool, C.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, unsafe.Pointer(&keep)))
+}
+
+func poolAlloc(bytes int64) (device.Ptr, error) {
+	var p C.CUdeviceptr
+	err := result(C.cuMemAllocAsync(&p, C.size_t(bytes), nil))
+	return device.Ptr(p), err
+}
+
+func poolFree(p device.Ptr) error { return result(C.cuMemFreeAsync(C.CUdeviceptr(p), nil)) }
+
+func poolTrim(pool rawPool) error { return result(C.cuMemPoolTrimTo(pool, 0)) }
+
+func hostAlloc(bytes int64) ([]byte, error) {
+	var p unsafe.Pointer
+	if err := result(C.cuMemHostAlloc(&p, C.size_t(bytes), C.CU_MEMHOSTALLOC_DEVICEMAP)); err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(p), bytes), nil
+}
+
+// isPinned reports whether b lies in memory from hostAlloc.
+func isPinned(b []byte) bool {
+	var flags C.uint
+	return C.cuMemHostGetFlags(&flags, unsafe.Pointer(unsafe.SliceData(b))) == C.CUDA_SUCCESS
+}
