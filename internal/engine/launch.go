@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/gpunb/toolkit/internal/device"
+)
+
+// Call is one launch of a kernel.
+type Call struct {
+	Kernel *Bound
+	Name   *string // shown in traces and errors; nil means the kernel's
+	Stream device.Stream
+	Shape  device.Shape
+	Params []byte
+	// Arrays are the device ranges whose addresses Params holds.
+	Arrays []Argument
+	// Bytes and Flops are the least traffic and the arithmetic, if known.
+	Bytes, Flops int64
+}
+
+// Argument is an array passed to a kernel.
+type Argument struct {
+	Span
+	Param    int // the index of the parameter that holds it
+	ElemSize int
+}
+
+// Launch checks the shape against the device's limits and queues the kernel.
+// One that prints is waited for, so that a cell shows its output.
+func (c *Call) Launch() error {
+	b := c.Kernel
+	e := b.Engine
+	if c.Name == nil {
+		c.Name = &b.Name
+	}
+	if err := b.CheckShape(&c.Shape); err != nil {
+		return fmt.Errorf("cannot launch %s: %w", *c.Name, err)
+	}
+	c.Stream = e.stream(c.Stream)
+	var err error
+	if observers.Load() == nil && e.lost.Load() == nil {
+		err = e.Blame(c.queue()) // Do, without its allocations
+	} else {
+		err = e.Do(&Op{Kind: Launch, Name: *c.Name, Stream: c.Stream, Bytes: c.Bytes, Flops: c.Flops, Call: c}, c.queue)
+	}
+	runtime.KeepAlive(c.Arrays)
+	if err == nil && b.prints && !e.Info.Emulated {
+		return e.Sync(nil)
+	}
+	return err
+}
+
+func (c *Call) queue() error {
+	e := c.Kernel.Engine
+	ctx := context.Background()
+	if e.Info.Emulated {
+		var stop func()
+		ctx, stop = Interruptible()
+		defer stop()
+		e.launched.clear() // all earlier kernels have finished
+		e.launched.add(c.Name)
+		return c.Stream.Launch(ctx, c.Kernel.Function, c.Shape, c.Params)
+	}
+	err := c.Stream.Launch(ctx, c.Kernel.Function, c.Shape, c.Params)
+	if err == nil { // a fault reported here is an earlier kernel's
+		e.launched.add(c.Name)
+	}
+	return err
+}
+
+// CheckShape reports why the kernel cannot be launched in the given shape.
+func (b *Bound) CheckShape(s *device.Shape) error {
+	for axis, name := range [3]string{"X", "Y", "Z"} {
+		switch blocks, threads := s.Grid[axis], s.Block[axis]; {
+		case blocks < 1:
+			return fmt.Errorf("Grid.%s is %d, but a launch needs at least one block; skip it if there is no work", name, blocks)
+		case threads < 1:
+			return fmt.Errorf("Block.%s is %d, but a block needs at least one thread", name, threads)
+		case blocks > device.MaxGrid[axis]:
+			return fmt.Errorf("Grid.%s is %d blocks, over the limit of %d; use a grid-stride loop", name, blocks, device.MaxGrid[axis])
+		case threads > device.MaxBlock[axis]:
+			return fmt.Errorf("Block.%s is %d threads, over the limit of %d; use more blocks of fewer threads", name, threads, device.MaxBlock[axis])
+		}
+	}
+	r := &b.Resources
+	if threads, limit := s.Threads(), r.ThreadLimit(); threads > limit {
+		why := ""
+		if limit == r.MaxThreads {
+			why = " that its __launch_bounds__ sets"
+		} else if limit < device.MaxThreadsPerBlock {
+			why = fmt.Sprintf(" that its %d registers a thread allow", r.Registers)
+		}
+		return fmt.Errorf("%d threads a block is over the limit of %d%s; use more blocks of fewer threads", threads, limit, why)
+	}
+	if s.Shared < 0 {
+		return fmt.Errorf("Shared is %d, but it is a number of bytes", s.Shared)
+	}
+	if info := b.Engine.Info; s.Shared > info.SharedPerBlock-r.StaticShared {
+		return fmt.Errorf("%d bytes of dynamic shared memory and %d of static are over the %s's limit of %d bytes a block; use smaller tiles",
+			s.Shared, r.StaticShared, info.Label(), info.SharedPerBlock)
+	}
+	return nil
+}
+
+// SuggestedBlock returns the largest block size that reaches the kernel's best
+// occupancy with the given dynamic shared memory.
+func (b *Bound) SuggestedBlock(shared int) int {
+	limit := b.Resources.ThreadLimit()
+	best, most := limit, 0.0
+	for threads := limit; threads > 0; threads = (threads - 1) / device.WarpSize * device.WarpSize {
+		if o := b.Engine.Info.Occupancy(b.Resources, threads, shared); o.Fraction > most {
+			best, most = threads, o.Fraction
+		}
+	}
+	return best
+}
+
+// ResidentBlocks returns how many such blocks the whole device holds at a time.
+func (b *Bound) ResidentBlocks(threads, shared int) int {
+	info := b.Engine.Info
+	return max(info.Occupancy(b.Resources, threads, shared).Blocks, 1) * info.SMs
+}

@@ -1,0 +1,186 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+
+	"github.com/gpunb/toolkit/internal/device"
+)
+
+// Buffer is an allocation. It is freed by Free, or once it is unreachable, and
+// in both cases only after the work queued so far. Whoever hands its address to
+// the device must keep it reachable until that work is queued.
+type Buffer struct {
+	Ptr   device.Ptr // 0 if empty
+	Bytes int64
+	freed atomic.Bool
+}
+
+// Freed reports whether Free was called.
+func (b *Buffer) Freed() bool { return b.freed.Load() }
+
+// Go's collector cannot see device memory, so allocations pace it: it runs when
+// their weight has doubled since it last did.
+const (
+	firstCollection = 256 << 20
+	leastWeight     = 64 << 10 // so that a flood of tiny arrays counts too
+)
+
+type memory struct {
+	mu        sync.Mutex
+	live      map[device.Ptr]allocation
+	weight    int64
+	collectAt int64
+	pinned    map[*byte][]byte
+}
+
+type allocation struct {
+	owner weak.Pointer[Buffer]
+	bytes int64
+}
+
+func (a allocation) weight() int64 { return max(a.bytes, leastWeight) }
+
+// Alloc returns a buffer with any contents.
+func (e *Engine) Alloc(bytes int64) (*Buffer, error) {
+	b := &Buffer{Bytes: bytes}
+	if bytes == 0 {
+		return b, nil
+	}
+	err := e.Do(&Op{Kind: Alloc, Name: "allocate", Bytes: bytes, Blocks: true}, func() error { return e.alloc(b) })
+	if errors.Is(err, device.ErrOutOfMemory) {
+		return nil, fmt.Errorf("%w on the %s: %s more were asked for, with %s of its %s in this program's arrays; use smaller arrays, or Free some",
+			device.ErrOutOfMemory, e.Info.Label(), size(bytes), size(e.InUse()), size(e.Info.Memory))
+	}
+	return b, err
+}
+
+func (e *Engine) alloc(b *Buffer) (err error) {
+	if b.Bytes > e.Info.Memory {
+		return device.ErrOutOfMemory
+	}
+	m := &e.memory
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	a := allocation{weak.Make(b), b.Bytes}
+	if m.weight > max(m.collectAt, firstCollection) {
+		if err := e.collect(); err != nil {
+			return err
+		}
+		m.collectAt = 2 * (m.weight + a.weight())
+	}
+	if b.Ptr, err = e.Device.Alloc(b.Bytes); errors.Is(err, device.ErrOutOfMemory) {
+		if err = e.collect(); err == nil {
+			b.Ptr, err = e.Device.Alloc(b.Bytes)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if m.live == nil {
+		m.live = make(map[device.Ptr]allocation)
+	}
+	m.live[b.Ptr] = a
+	m.weight += a.weight()
+	return nil
+}
+
+// collect frees the buffers that are unreachable. The caller holds the lock.
+func (e *Engine) collect() error {
+	runtime.GC()
+	for p, a := range e.memory.live {
+		if a.owner.Value() == nil {
+			if err := e.release(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) release(p device.Ptr) error {
+	m := &e.memory
+	m.weight -= m.live[p].weight()
+	m.collectAt = min(m.collectAt, 2*m.weight)
+	delete(m.live, p)
+	return e.Device.Free(p)
+}
+
+// Free releases b. Doing so again has no effect.
+func (e *Engine) Free(b *Buffer) error {
+	if b.freed.Swap(true) || b.Bytes == 0 || e.lost.Load() != nil {
+		return nil
+	}
+	defer runtime.KeepAlive(b)
+	return e.Do(&Op{Kind: Free, Name: "free", Bytes: b.Bytes, Blocks: true}, func() error {
+		e.memory.mu.Lock()
+		defer e.memory.mu.Unlock()
+		return e.release(b.Ptr)
+	})
+}
+
+// InUse returns the bytes in buffers that have not been freed or collected.
+func (e *Engine) InUse() (bytes int64) {
+	e.memory.mu.Lock()
+	defer e.memory.mu.Unlock()
+	for _, a := range e.memory.live {
+		bytes += a.bytes
+	}
+	return bytes
+}
+
+// AllocPinned returns bytes > 0 of zeroed, page-locked host memory.
+func (e *Engine) AllocPinned(bytes int64) (b []byte, err error) {
+	err = e.Do(&Op{Kind: Alloc, Name: "allocate pinned", Bytes: bytes, Blocks: true}, func() error {
+		b, err = e.Device.AllocHost(bytes)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot pin %s of host memory: %w", size(bytes), err)
+	}
+	clear(b)
+	e.memory.mu.Lock()
+	defer e.memory.mu.Unlock()
+	if e.memory.pinned == nil {
+		e.memory.pinned = make(map[*byte][]byte)
+	}
+	e.memory.pinned[&b[0]] = b
+	return b, nil
+}
+
+// FreePinned releases the memory from AllocPinned that starts at first.
+func (e *Engine) FreePinned(first *byte) error {
+	e.memory.mu.Lock()
+	b, ok := e.memory.pinned[first]
+	delete(e.memory.pinned, first)
+	e.memory.mu.Unlock()
+	if !ok {
+		return errors.New("this slice did not come from Pinned, or was freed before")
+	}
+	return e.Do(&Op{Kind: Free, Name: "free pinned", Bytes: int64(len(b)), Blocks: true}, func() error { return e.Device.FreeHost(b) })
+}
+
+// IsPinned reports whether b lies in memory from AllocPinned.
+func (e *Engine) IsPinned(b []byte) bool {
+	e.memory.mu.Lock()
+	defer e.memory.mu.Unlock()
+	at := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
+	for first, block := range e.memory.pinned {
+		if at-uintptr(unsafe.Pointer(first)) < uintptr(len(block)) {
+			return true
+		}
+	}
+	return false
+}
+
+func size(bytes int64) string {
+	if bytes < 1<<30 {
+		return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
+	}
+	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
+}

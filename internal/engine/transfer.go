@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"runtime"
+
+	"github.com/gpunb/toolkit/internal/device"
+)
+
+// Span is a range of device memory.
+type Span struct {
+	Owner *Buffer // nil for a module's variable
+	Ptr   device.Ptr
+	Bytes int64
+}
+
+// Overlaps reports whether two spans share a byte.
+func (s Span) Overlaps(t Span) bool {
+	return s.Bytes > 0 && t.Bytes > 0 && s.Ptr < t.Ptr+device.Ptr(t.Bytes) && t.Ptr < s.Ptr+device.Ptr(s.Bytes)
+}
+
+// Upload copies src, which is as long as dst, on stream s (nil: the default).
+// It returns before the copy has run only if src is pinned.
+func (e *Engine) Upload(s device.Stream, dst Span, src []byte) error {
+	return e.transfer(Upload, s, dst, src, func(s device.Stream) error { return s.Upload(dst.Ptr, src) })
+}
+
+// Download is the reverse of Upload.
+func (e *Engine) Download(s device.Stream, dst []byte, src Span) error {
+	return e.transfer(Download, s, src, dst, func(s device.Stream) error { return s.Download(dst, src.Ptr) })
+}
+
+func (e *Engine) transfer(kind Kind, s device.Stream, span Span, host []byte, queue func(device.Stream) error) error {
+	op := &Op{Kind: kind, Name: kind.String() + " (pinned)"}
+	if !e.IsPinned(host) {
+		op.Name, op.Blocks = kind.String()+" (pageable)", true
+		// The copy would wait anyway. Waiting first keeps that time out of the
+		// copy's, and can be interrupted.
+		if e.busy() {
+			if err := e.Sync(s); err != nil {
+				return err
+			}
+		}
+	}
+	return e.fill(op, s, span, queue)
+}
+
+// Copy copies src to dst, which is as long and does not overlap it.
+func (e *Engine) Copy(s device.Stream, dst, src Span) error {
+	defer runtime.KeepAlive(src.Owner)
+	return e.fill(&Op{Kind: Copy, Name: "copy"}, s, dst, func(s device.Stream) error { return s.Copy(dst.Ptr, src.Ptr, dst.Bytes) })
+}
+
+// Memset fills dst with one byte.
+func (e *Engine) Memset(s device.Stream, dst Span, value byte) error {
+	return e.fill(&Op{Kind: Memset, Name: "memset"}, s, dst, func(s device.Stream) error { return s.Memset(dst.Ptr, value, dst.Bytes) })
+}
+
+// fill performs an operation that moves all of span.
+func (e *Engine) fill(op *Op, s device.Stream, span Span, queue func(device.Stream) error) error {
+	if span.Bytes == 0 {
+		return nil
+	}
+	defer runtime.KeepAlive(span.Owner)
+	op.Stream, op.Bytes = e.stream(s), span.Bytes
+	return e.Do(op, func() error { return queue(op.Stream) })
+}
+
+// busy reports whether a kernel may be running.
+func (e *Engine) busy() bool { return !e.Info.Emulated && e.launched.last.Load() != nil }
