@@ -1,0 +1,62 @@
+package gpunb
+
+import (
+	"cmp"
+
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/engine"
+)
+
+// Dim is an extent in up to three dimensions. For Y and Z, 0 means 1.
+type Dim struct{ X, Y, Z int }
+
+// Config is the shape of a launch.
+type Config struct {
+	Grid, Block Dim
+	Shared      int // dynamic shared memory, in bytes a block
+
+	resident bool
+	stream   *Stream
+}
+
+// elementBlock is the block size of PerElement and of the built-in operations.
+const elementBlock = 256
+
+// Grid is a one-dimensional launch: <<<blocks, threads>>>.
+func Grid(blocks, threads int) Config {
+	return Config{Grid: Dim{X: blocks}, Block: Dim{X: threads}}
+}
+
+// PerElement launches enough blocks of 256 threads to cover n elements.
+func PerElement(n int) Config {
+	blocks := n / elementBlock
+	if n%elementBlock > 0 {
+		blocks++
+	}
+	return Grid(blocks, elementBlock)
+}
+
+// Resident launches as many blocks as the device can hold at once, for a kernel
+// with a grid-stride loop. The block size is the kernel's suggested one, unless
+// Block is set afterwards.
+func Resident() Config { return Config{resident: true} }
+
+// On returns c for a launch on stream s.
+func (c Config) On(s *Stream) Config {
+	c.stream = s
+	return c
+}
+
+func (d Dim) extents() [3]int { return [3]int{d.X, cmp.Or(d.Y, 1), cmp.Or(d.Z, 1)} }
+
+// shape resolves c for a kernel. It is not checked against the device's limits.
+func (c *Config) shape(b *engine.Bound) device.Shape {
+	s := device.Shape{Grid: c.Grid.extents(), Block: c.Block.extents(), Shared: c.Shared}
+	if c.resident && c.Block == (Dim{}) {
+		s.Block[0] = b.SuggestedBlock(c.Shared)
+	}
+	if c.resident && c.Grid == (Dim{}) {
+		s.Grid[0] = b.ResidentBlocks(max(s.Threads(), 1), c.Shared)
+	}
+	return s
+}

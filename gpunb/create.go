@@ -1,0 +1,36 @@
+package gpunb
+
+// Zeros returns an array of zeros. A shape has at least one dimension.
+func Zeros[T Elem](shape ...int) *Array[T] {
+	a := alloc[T]("Zeros", shape)
+	must(open().Memset(nil, a.data.span, 0))
+	return a
+}
+
+// Full returns an array whose elements are all v.
+func Full[T Elem](v T, shape ...int) *Array[T] {
+	a := alloc[T]("Full", shape)
+	mapOn(nil, "Full", "y = v", Vars{"y": a, "v": v})
+	return a
+}
+
+// Rand returns an array of uniform random numbers in [0, 1). They depend only
+// on the seed and their place in the array, so every device gives the same.
+func Rand[T Float](seed uint64, shape ...int) *Array[T] {
+	a := alloc[T]("Rand", shape)
+	mapOn(nil, "Rand", "y = gpunb_uniform_"+scalars[a.data.kind].cName+"(seed, i)", Vars{"y": a, "seed": seed})
+	return a
+}
+
+// FromSlice returns an array with a copy of data. With no shape it has one dimension.
+func FromSlice[T Elem](data []T, shape ...int) *Array[T] {
+	if len(shape) == 0 {
+		shape = []int{len(data)}
+	}
+	if n := count("FromSlice", shape); n != len(data) {
+		fail("FromSlice: shape %v holds %d elements, but the slice has %d", shape, n, len(data))
+	}
+	a := alloc[T]("FromSlice", shape)
+	a.Upload(data)
+	return a
+}

@@ -1,0 +1,124 @@
+package gpunb
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gpunb/toolkit/internal/engine"
+)
+
+// Kernel is a __global__ function of a Module.
+type Kernel struct{ kernel *engine.Kernel }
+
+// Launch queues the kernel. The arguments are checked against its signature:
+//
+//   - A pointer takes an [*Array] of the same element type, or nil. A pointer to
+//     a vector type such as float4 takes an array of its components.
+//   - A number takes any Go number that fits.
+//   - A struct takes a Go struct or array with the same fields in the same
+//     order, where a pointer is an [*Array].
+func (k *Kernel) Launch(cfg Config, args ...any) {
+	k.call(cfg, args, nil).launch()
+}
+
+// call is a launch that has been checked but not queued.
+type call struct {
+	engine.Call
+	// Room for most kernels' arguments, so that a launch allocates once.
+	params [64]byte
+	arrays [3]engine.Argument
+}
+
+// call checks and packs a launch. Label, if not nil, names an argument in errors.
+func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
+	b := k.bind()
+	if len(args) != len(b.Params) {
+		fail("%s takes %d arguments, but %d were given", signature(b), len(b.Params), len(args))
+	}
+	c := &call{Call: engine.Call{Kernel: b, Stream: cfg.stream.queue(), Shape: cfg.shape(b)}}
+	c.Params, c.Arrays = append(c.params[:0], make([]byte, b.ParamBytes)...), c.arrays[:0]
+	p := packer{request: &b.Request, arrays: c.Arrays}
+	for i, arg := range args {
+		param := &b.Params[i]
+		p.param = i
+		if err := p.pack(c.Params[param.Offset:][:param.Size], &param.Type, arg); err != nil && label != nil {
+			fail("%s: %w", label(i), err)
+		} else if err != nil {
+			fail("argument %d of %s: %w", i+1, signature(b), err)
+		}
+	}
+	c.Arrays = p.arrays
+	return c
+}
+
+func (c *call) launch() { must(c.Launch()) }
+
+func (k *Kernel) bind() *engine.Bound {
+	if k == nil || k.kernel == nil {
+		fail("the kernel is nil: get it from a module's Kernel method")
+	}
+	b, err := k.kernel.Bind()
+	must(err)
+	return b
+}
+
+func signature(b *engine.Bound) string {
+	types := make([]string, len(b.Params))
+	for i, p := range b.Params {
+		types[i] = p.Name
+	}
+	return fmt.Sprintf("%s(%s)", b.Name, strings.Join(types, ", "))
+}
+
+// String returns the kernel's name and parameter types.
+func (k *Kernel) String() string { return signature(k.bind()) }
+
+// PTX returns the virtual assembly of the kernel's module.
+func (k *Kernel) PTX() string { return k.bind().Program.PTX }
+
+// Resources is what a kernel needs of the hardware, by NVIDIA's assembler.
+// Without a GPU the figures are for an H100.
+type Resources struct {
+	Registers   int // a thread
+	SharedBytes int // static shared memory, a block
+	LocalBytes  int // local memory a thread: spills, stack and indexed arrays
+	SpillBytes  int // registers stored to local memory, a thread
+	MaxThreads  int // the largest block that can be launched
+
+	_ struct{}
+}
+
+// Resources returns the kernel's registers, spills and memory.
+func (k *Kernel) Resources() Resources {
+	r := k.bind().Resources
+	return Resources{
+		Registers: r.Registers, SharedBytes: r.StaticShared, LocalBytes: r.Stack,
+		SpillBytes: r.SpillStores, MaxThreads: r.ThreadLimit(),
+	}
+}
+
+// Occupancy is how full a kernel can keep each multiprocessor.
+type Occupancy struct {
+	Blocks   int     // resident on one multiprocessor at a time
+	Fraction float64 // resident warps over the most that it holds
+	Limiter  string  // "threads", "blocks", "registers" or "shared memory"
+
+	_ struct{}
+}
+
+// Occupancy returns the theoretical occupancy for cfg's block size and shared
+// memory. Without a GPU it is an H100's.
+func (k *Kernel) Occupancy(cfg Config) Occupancy {
+	b := k.bind()
+	s := cfg.shape(b)
+	s.Grid = [3]int{1, 1, 1}
+	if err := b.CheckShape(&s); err != nil {
+		fail("occupancy of %s: %w", b.Name, err)
+	}
+	o := b.Engine.Info.Occupancy(b.Resources, s.Threads(), s.Shared)
+	return Occupancy{Blocks: o.Blocks, Fraction: o.Fraction, Limiter: o.Limiter}
+}
+
+// SuggestedBlock returns the largest block size at which the kernel reaches its
+// best occupancy.
+func (k *Kernel) SuggestedBlock() int { return k.bind().SuggestedBlock(0) }

@@ -1,0 +1,184 @@
+package gpunb
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/fuse"
+)
+
+// accessBytes is the widest load or store that a thread can issue.
+const accessBytes = 16
+
+// operands are the Vars that some statements use, checked against each other.
+type operands struct {
+	list  []operand // by name, with each distinct array once
+	len   int       // of every array
+	lanes int       // elements that a thread can move in one access
+	flops int       // an element
+}
+
+type operand struct {
+	fuse.Use
+	name    string
+	aliases []string
+	value   any
+	array   *array // nil for a number
+	kind    reflect.Kind
+}
+
+var scanned sync.Map // of *fuse.Statements, by text
+
+func scan(text string) *fuse.Statements {
+	s, ok := scanned.Load(text)
+	if !ok {
+		s, _ = scanned.LoadOrStore(text, fuse.Scan(text))
+	}
+	return s.(*fuse.Statements)
+}
+
+func bindOperands(op, text string, vars Vars) operands {
+	statements := scan(text)
+	all := make([]operand, 0, len(vars))
+	for name, value := range vars {
+		all = append(all, operand{name: name, value: value})
+	}
+	slices.SortFunc(all, func(a, b operand) int { return strings.Compare(a.name, b.name) })
+
+	ops := operands{list: all[:0], flops: statements.Flops}
+	var first operand
+	for _, o := range all {
+		var used bool
+		if o.Use, used = statements.Uses[o.name]; !used && !fuse.IsIdentifier(o.name) {
+			fail("%s: %q cannot be a name in C++; use letters, digits and _", op, o.name)
+		}
+		o.classify(op)
+		if o.array != nil && first.array == nil {
+			first, ops.len = o, o.array.len
+		} else if o.array != nil && !slices.Equal(o.array.shape, first.array.shape) {
+			fail("%s: mismatched shapes: %s is %v but %s is %v; use View or Reshape to make them agree",
+				op, first.name, first.array.shape, o.name, o.array.shape)
+		}
+		if used {
+			ops.add(op, o)
+		}
+	}
+	if first.array == nil {
+		fail("%s: Vars holds no array, so there are no elements to work on", op)
+	}
+	ops.fit()
+	return ops
+}
+
+func (o *operand) classify(op string) {
+	if typed, ok := o.value.(anyArray); ok {
+		o.array = typed.untyped()
+		if why := o.array.unusable(); why != "" {
+			fail("%s: %s: %s", op, o.name, why)
+		}
+		o.kind = o.array.kind
+		return
+	}
+	v := reflect.ValueOf(o.value)
+	if o.kind = v.Kind(); scalars[o.kind].cName == "" {
+		fail("%s: %s is %s; it must be a *gpunb.Array (see FromSlice) or a number", op, o.name, describeValue(v))
+	}
+	o.Written = false // it is const, so the compiler explains an assignment to it
+}
+
+// add appends o, or makes it an alias of the operand that is the same array.
+func (ops *operands) add(op string, o operand) {
+	for i := range ops.list {
+		if other := &ops.list[i]; o.array != nil && other.array != nil && o.array.span == other.array.span && o.kind == other.kind {
+			other.aliases = append(other.aliases, o.name)
+			other.Read, other.Written = other.Read || o.Read, other.Written || o.Written
+			o = *other
+			ops.checkOverlap(op, &o)
+			return
+		}
+	}
+	ops.checkOverlap(op, &o)
+	ops.list = append(ops.list, o)
+}
+
+func (ops *operands) checkOverlap(op string, o *operand) {
+	for _, other := range ops.list {
+		if o.array != nil && other.array != nil && other.name != o.name && (o.Written || other.Written) && o.array.span.Overlaps(other.array.span) {
+			fail("%s: %s and %s overlap in part, so the result would depend on the order of the threads; Clone the one that is read", op, other.name, o.name)
+		}
+	}
+}
+
+// fit chooses the width of the accesses and the precision of float64 numbers.
+func (ops *operands) fit() {
+	var singles, doubles bool
+	ops.lanes = accessBytes
+	for _, o := range ops.list {
+		if o.array == nil {
+			continue
+		}
+		singles, doubles = singles || o.kind == reflect.Float32, doubles || o.kind == reflect.Float64
+		size := o.array.elemSize()
+		for ops.lanes*size > accessBytes || o.array.span.Ptr%device.Ptr(ops.lanes*size) != 0 {
+			ops.lanes /= 2
+		}
+	}
+	for i, o := range ops.list {
+		if o.kind == reflect.Float64 && singles && !doubles {
+			ops.list[i].kind = reflect.Float32
+		}
+	}
+}
+
+func (ops *operands) assigns() bool {
+	return slices.ContainsFunc(ops.list, func(o operand) bool { return o.Written })
+}
+
+// key differs between operands that need different kernels for one text.
+func (ops *operands) key() string {
+	key := append(make([]byte, 0, 64), byte(ops.lanes))
+	for _, o := range ops.list {
+		key = append(key, o.name...)
+		for _, alias := range o.aliases {
+			key = append(append(key, '='), alias...)
+		}
+		if o.array != nil {
+			key = append(key, '*')
+		}
+		key = append(key, byte(o.kind))
+	}
+	return string(key)
+}
+
+func (ops *operands) declared() []fuse.Operand {
+	list := make([]fuse.Operand, len(ops.list))
+	for i, o := range ops.list {
+		list[i] = fuse.Operand{Name: o.name, Type: scalars[o.kind].cName, Array: o.array != nil, Written: o.Written, Aliases: o.aliases}
+	}
+	return list
+}
+
+// arguments returns the length and then the values.
+func (ops *operands) arguments() []any {
+	args := append(make([]any, 0, 1+len(ops.list)), ops.len)
+	for _, o := range ops.list {
+		args = append(args, o.value)
+	}
+	return args
+}
+
+// work returns the bytes that one pass must move, and its operations.
+func (ops *operands) work() (bytes, flops int64) {
+	for _, o := range ops.list {
+		if o.array != nil && o.Read {
+			bytes += o.array.span.Bytes
+		}
+		if o.Written {
+			bytes += o.array.span.Bytes
+		}
+	}
+	return bytes, int64(ops.flops * ops.len)
+}

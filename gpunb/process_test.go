@@ -1,0 +1,106 @@
+package gpunb_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"testing"
+	"time"
+
+	"github.com/gpunb/toolkit/gpunb"
+	"github.com/gpunb/toolkit/internal/engine"
+)
+
+func launchEmpty() {
+	fmt.Println(gpunb.Try(func() { gpunb.Source("__global__ void k() {}").Kernel("k").Launch(gpunb.Grid(1, 1)) }))
+}
+
+func TestDeclaringOpensNothing(t *testing.T) {
+	holds(t, output(t, cell(t, "lazy", func() {
+		gpunb.Source("not CUDA").Kernel("k")
+		gpunb.NewStream()
+		fmt.Println(gpunb.Try(func() {}), engine.Current() == nil)
+	})), "<nil> true")
+}
+
+func TestForcedDeviceIsNeverReplaced(t *testing.T) {
+	holds(t, output(t, cell(t, "launch", launchEmpty, "GPUNB_DEVICE=cuda:99")), "GPUNB_DEVICE=cuda:99: ")
+	holds(t, output(t, cell(t, "launch", launchEmpty, "GPUNB_DEVICE=gpu")), `"gpu" is not a device`)
+	holds(t, output(t, cell(t, "launch", launchEmpty, "GPUNB_DEVICE=EMU")), "<nil>")
+}
+
+func TestMissingCompiler(t *testing.T) {
+	holds(t, output(t, cell(t, "launch", launchEmpty, "GPUNB_CUDA="+t.TempDir())), "NVRTC is missing", "gpunb setup")
+}
+
+func TestPrintfNeedsNoSync(t *testing.T) {
+	got := output(t, cell(t, "print", func() {
+		fmt.Println("before")
+		gpunb.Source(`__global__ void k(float f) { printf("thread %d: %.2f\n", threadIdx.x, f); }`).Kernel("k").Launch(gpunb.Grid(1, 2), 1.5)
+		fmt.Println("after")
+	}))
+	if want := "before\nthread 0: 1.50\nthread 1: 1.50\nafter\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestIllegalAddress(t *testing.T) {
+	got := output(t, cell(t, "fault", func() {
+		x := gpunb.Full[float32](1, 4)
+		gpunb.Sync()
+		wild := gpunb.Source("__global__ void wild(float* x) {\n x[1ll << 40] = 1; }").Kernel("wild")
+		fmt.Println(gpunb.Try(func() { wild.Launch(gpunb.Grid(1, 1), x) }))
+		fmt.Println("then:", gpunb.Try(func() { x.Host() }))
+	}))
+	if onGPU(t) {
+		holds(t, got, "kernel wild failed on the GPU", "illegal memory access", "next cell starts afresh", "then: gpunb: kernel wild")
+	} else {
+		holds(t, got, "wild", "source.cu:2", "then: <nil>")
+	}
+}
+
+func TestInterruptedEndlessKernel(t *testing.T) {
+	cmd := cell(t, "endless", func() {
+		flag := gpunb.Zeros[int32](1)
+		spin := gpunb.Source(`__global__ void spin(volatile int* flag, int stop) { for (unsigned i = 0; !stop && !flag[0]; i++) flag[0] = i >> 31 >> 1; }`).Kernel("spin")
+		spin.Launch(gpunb.Grid(1, 1), flag, 1)
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt) // one that comes before the wait must not end the test
+		fmt.Println("started")
+		fmt.Println(gpunb.Try(func() {
+			spin.Launch(gpunb.Grid(1, 1), flag, 0)
+			flag.Host()
+		}))
+	})
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	out := bufio.NewReader(pipe)
+	if line, _ := out.ReadString('\n'); line != "started\n" {
+		t.Fatalf("got %q", line)
+	}
+	go func() {
+		for cmd.Process.Signal(os.Interrupt) == nil {
+			time.Sleep(50 * time.Millisecond)
+		}
+	}()
+	rest, _ := io.ReadAll(out)
+	if err := cmd.Wait(); err != nil {
+		t.Error(err)
+	}
+	holds(t, string(rest), "interrupted while kernel spin was running")
+}
+
+func TestTryPassesOtherPanics(t *testing.T) {
+	defer func() {
+		if r := recover(); r != "mine" {
+			t.Errorf("recovered %v", r)
+		}
+	}()
+	t.Errorf("Try returned %v", gpunb.Try(func() { panic("mine") }))
+}
