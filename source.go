@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed LICENSE source.go [cgikn]*
+//go:embed LICENSE go.mod go.sum source.go cmd cpu gpunb internal kernels notebooks
 var source embed.FS
 
 // Source returns the module's own files. The gpunb command carries them, so that

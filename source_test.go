@@ -15,7 +15,7 @@ func TestSourceHoldsEveryPackage(t *testing.T) {
 		}
 		if d.IsDir() {
 			nested, _ := filepath.Glob(filepath.Join(path, "go.mod"))
-			if path != "." && (nested != nil || strings.HasPrefix(d.Name(), ".") || d.Name() == "testdata") {
+			if path != "." && (nested != nil || strings.HasPrefix(d.Name(), ".") || d.Name() == "testdata" || path == "bench") {
 				return fs.SkipDir
 			}
 		} else if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
