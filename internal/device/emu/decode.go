@@ -23,6 +23,22 @@ func (g guard) of(w *warp) uint32 {
 	return (alu.Mask(w.reg(g.slot), w.span) ^ g.flip) & w.mask
 }
 
+// libraryInstruction decodes an instruction from a header. One that the
+// emulator lacks is refused only if it runs, because cooperative groups choose
+// at run time among all kinds of group, clusters included.
+func (d *decoder) libraryInstruction(join int) {
+	start := d.pc()
+	if refusal := refusalOf(func() { d.guardedInstruction(join) }); refusal != nil {
+		d.ops = d.ops[:start]
+		d.emit(func(w *warp) {
+			e := *refusal
+			e.Pos = w.position(w.program.ops[start].instr)
+			w.launch.stop(w.turn, &e)
+			panic(abandoned{})
+		})
+	}
+}
+
 // guardedInstruction decodes the current instruction, whose lanes would meet
 // again at instruction join if it parted them. Only branches carry a guard: any
 // other guarded instruction becomes a branch around itself.

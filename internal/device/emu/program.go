@@ -98,7 +98,7 @@ type decoder struct {
 	mods []string // those of in that are not yet understood
 }
 
-func decode(m *module, entry *ptx.Func, observed bool) (_ *program, err error) {
+func decode(m *module, entry *ptx.Func, observed bool) (*program, error) {
 	d := &decoder{
 		program: &program{
 			name: entry.Name, slots: firstFreeSlot, regions: []*Region{nil},
@@ -108,15 +108,28 @@ func decode(m *module, entry *ptx.Func, observed bool) (_ *program, err error) {
 		fixed: map[slot]bool{zeroSlot: true}, values: map[slot]uint64{zeroSlot: 0},
 		places: map[*ptx.Var]*Region{}, named: map[string]slot{}, fields: map[paramField]slot{}, in: &Instr{},
 	}
+	if refusal := refusalOf(func() { d.kernel(entry) }); refusal != nil {
+		return nil, refusal
+	}
+	return d.program, nil
+}
+
+// refusalOf returns the refusal that f raises, if any.
+func refusalOf(f func()) (refusal *UnsupportedError) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case *UnsupportedError:
-			err = r
+			refusal = r
 		default:
 			panic(r)
 		}
 	}()
+	f()
+	return nil
+}
+
+func (d *decoder) kernel(entry *ptx.Func) {
 	if i := slices.IndexFunc(entry.Body, func(in ptx.Instr) bool { return in.Loc != nil && in.Loc.InlinedAt == nil }); i >= 0 {
 		d.home = entry.Body[i].Loc.File
 	}
@@ -134,7 +147,6 @@ func decode(m *module, entry *ptx.Func, observed bool) (_ *program, err error) {
 		d.dynamic.Offset = d.shared
 	}
 	d.local = roundUp(d.local, 16)
-	return d.program, nil
 }
 
 func roundUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
@@ -183,8 +195,12 @@ func (f *function) calls(g *function, seen map[*function]bool) bool {
 	return slices.ContainsFunc(f.callees, func(c *function) bool { return c == g || !seen[c] && c.calls(g, seen) })
 }
 
-// libraryPath matches the files of the toolkit and of the compiler itself.
-var libraryPath = regexp.MustCompile(`(/targets/[^/]+|/cuda[^/]*|/cu1\d|^/usr)/include/|nvrtc_builtin`)
+// libraryPath matches the names that package compile gives to files that are not the user's.
+var libraryPath = regexp.MustCompile(`^cuda/|nvrtc_builtin|^gpunb_probe`)
+
+func (d *decoder) isLibrary(loc *ptx.Loc) bool {
+	return loc.File != d.home && d.module.library[loc.File]
+}
 
 // position returns the innermost place of a chain of inlined calls that is the
 // user's. Code that the compiler gives no line takes that of the code before it.
@@ -193,7 +209,7 @@ func (d *decoder) position(loc *ptx.Loc, before Position) Position {
 	for ; loc != nil; loc = loc.InlinedAt {
 		file := d.module.files[loc.File]
 		switch {
-		case loc.File != d.home && d.module.library[loc.File]:
+		case d.isLibrary(loc):
 		case loc.Line == 0:
 			pos = before
 		case filepath.IsAbs(file):
@@ -218,7 +234,11 @@ func (d *decoder) body() {
 		if f.pcs[i] = d.pc(); isJoin[i] {
 			d.emit((*warp).reconverge)
 		}
-		d.guardedInstruction(joins[i])
+		if in.Loc == nil && !f.Entry || in.Loc != nil && in.Loc.File != d.home {
+			d.libraryInstruction(joins[i])
+		} else {
+			d.guardedInstruction(joins[i])
+		}
 	}
 	if f.pcs[len(f.Body)] = d.pc(); f.Entry {
 		d.emit((*warp).exit)

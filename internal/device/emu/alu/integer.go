@@ -3,6 +3,7 @@ package alu
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/gpunb/toolkit/internal/ptx"
 )
@@ -121,6 +122,8 @@ func integer(name string, m *mods, typ ptx.Type) Op {
 			}
 			return c + a - b
 		})
+	case "vabsdiff4":
+		return byteDistances(m)
 	case "dp4a", "dp2a":
 		return dotProduct(name, m)
 	}
@@ -219,6 +222,22 @@ func dotProduct(name string, m *mods) Op {
 	return op3(func(a, b, c uint64) uint64 {
 		for i := range 32 / ta.bits {
 			c += ta.extend(a>>(i*ta.bits)) * tb.extend(b>>(skip+i*8))
+		}
+		return c
+	})
+}
+
+// byteDistances decodes the one video instruction that current GPUs have in hardware.
+func byteDistances(m *mods) Op {
+	if slices.ContainsFunc(m.types, func(t ptx.Type) bool { return t != "u32" }) {
+		return Op{}
+	}
+	add := bit(m.flag("add"))
+	return op3(func(a, b, c uint64) uint64 {
+		c *= add
+		for i := uint64(0); i < 32; i += 8 {
+			x, y := a>>i&0xff, b>>i&0xff
+			c += (max(x, y) - min(x, y)) << (i * (1 - add))
 		}
 		return c
 	})
