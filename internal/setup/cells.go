@@ -31,8 +31,9 @@ func (s *Site) cellEnv(gpu bool) ([]string, error) {
 		return append(env, gpuEnv...), err
 	}
 	env = append(env, "GOFLAGS="+site.Go.Flags)
-	if os.Getenv("CGO_ENABLED") == "" {
-		env = append(env, "CGO_ENABLED=0") // spares the C linker
+	// Without cgo there is no C linker to wait for. A user who has configured cgo keeps it.
+	if os.Getenv("CGO_ENABLED")+os.Getenv("CGO_CFLAGS")+os.Getenv("CGO_LDFLAGS") == "" {
+		env = append(env, "CGO_ENABLED=0")
 	}
 	return env, nil
 }

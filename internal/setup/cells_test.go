@@ -102,3 +102,17 @@ func TestUsersOfASharedInstallGetTheirOwnBuildCache(t *testing.T) {
 		t.Errorf("cells import %s; want the shared copy, which that cache was built from", dir)
 	}
 }
+
+func TestCgoIsOffUnlessConfigured(t *testing.T) {
+	s := newSite(t)
+	names := []string{"CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS"}
+	for _, set := range append(names, "none") {
+		for _, name := range names {
+			t.Setenv(name, map[string]string{set: "1"}[name])
+		}
+		env, err := s.cellEnv(false)
+		if off := slices.Contains(env, "CGO_ENABLED=0"); err != nil || off != (set == "none") {
+			t.Errorf("with %s set: %q, %v", set, env, err)
+		}
+	}
+}
