@@ -43,6 +43,8 @@ func (c *Call) Launch() error {
 	var err error
 	if observers.Load() == nil && e.lost.Load() == nil {
 		err = e.Blame(c.queue()) // Do, without its allocations
+	} else if ok, why := c.admitted(); !ok {
+		return why
 	} else {
 		err = e.Do(&Op{Kind: Launch, Name: *c.Name, Stream: c.Stream, Bytes: c.Bytes, Flops: c.Flops, Call: c}, c.queue)
 	}

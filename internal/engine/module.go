@@ -6,7 +6,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -28,6 +27,7 @@ type Module struct {
 	request   compile.Request       // what program was compiled from
 	program   *compile.Program      // nil until loaded
 	loaded    device.Module
+	symbols   []string // of the variables in program
 }
 
 // NewModule returns a module whose source comes from read. After a failure the
@@ -56,6 +56,7 @@ type Bound struct {
 	Loaded  device.Module
 	Hash    string // of the source and options
 	prints  bool
+	module  *Module
 }
 
 // Kernel returns the kernel with the given C++ name, without looking for it.
@@ -182,7 +183,7 @@ func (m *Module) adopt(e *Engine, r compile.Request, p *compile.Program) error {
 			k.bound.Store(&Bound{
 				Engine: e, Name: k.Name, Kernel: compiled, Resources: m.program.Resources[compiled.Entry], Function: fn,
 				Request: m.request, Program: m.program, Loaded: m.loaded, Hash: hash,
-				prints: m.program.Prints(compiled.Entry),
+				prints: m.program.Prints(compiled.Entry), module: m,
 			})
 		}
 		return nil
@@ -202,19 +203,13 @@ func (m *Module) load(e *Engine, p *compile.Program) error {
 	if p.Warnings != "" && (m.program == nil || p.Warnings != m.program.Warnings) {
 		fmt.Fprintln(os.Stderr, p.Warnings)
 	}
-	if m.program != nil {
-		for _, match := range mutableVariable.FindAllStringSubmatch(m.program.PTX, -1) {
-			from, bytes, errFrom := m.loaded.Variable(match[1])
-			to, room, errTo := loaded.Variable(match[1])
-			// The compiler's own tables have names that it may reuse or drop.
-			if strings.HasPrefix(match[1], "$") || strings.HasPrefix(match[1], "__unnamed") || errFrom != nil || errTo != nil || bytes != room {
-				continue
-			}
-			if err := e.Device.Default().Copy(to, from, bytes); err != nil {
+	for _, from := range statesOf(m.symbols, m.loaded) {
+		if to, room, err := loaded.Variable(from.Symbol); err == nil && room == from.Bytes {
+			if err := e.Device.Default().Copy(to, from.Ptr, room); err != nil {
 				return err
 			}
 		}
 	}
-	m.program, m.loaded = p, loaded
+	m.program, m.loaded, m.symbols = p, loaded, mutableSymbols(p.PTX)
 	return nil
 }

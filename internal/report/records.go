@@ -28,6 +28,10 @@ func records(r result.Result, doc *render.Doc) (header []string, rows [][]any) {
 		return []string{"name", "card", "flop_per_byte", "flop_per_s", "roof_flop_per_s"}, rows
 	case *result.Device:
 		return deviceRecords(r)
+	case *result.Diagnosis:
+		if r.Tool == result.Check {
+			return findingRecords(r)
+		}
 	}
 	return doc.FirstTable()
 }

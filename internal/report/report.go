@@ -42,6 +42,8 @@ func Document(r result.Result) (*render.Doc, error) {
 		return rooflineDoc(r), nil
 	case *result.Device:
 		return deviceDoc(r), nil
+	case *result.Diagnosis:
+		return diagnosisDoc(r), nil
 	}
 	return nil, fmt.Errorf("a %s cannot be shown", r.Kind())
 }

@@ -1,0 +1,273 @@
+package replay
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/gpunb/toolkit/internal/compile"
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/engine"
+)
+
+// The private emulator's addresses, above any that a real device uses.
+const (
+	isolatedAt  = 1 << 61
+	isolatedGap = 1 << 37 // more than a 32-bit index of 16-byte elements can cross
+	variablesAt = 1 << 62
+	// alignment is that of allocations, which a moved address keeps.
+	alignment = 256
+)
+
+// Area is a range of memory as the kernel sees it: an argument, a variable, or
+// an allocation that some stored pointer leads to.
+type Area struct {
+	Base  uint64
+	Bytes int64
+	// Its bytes start at Offset in Copy.Extents[Extent]. Areas may share bytes.
+	Extent int
+	Offset int64
+
+	Param    int    // the parameter that points to it, or -1
+	Field    int    // the pointer's byte offset in that parameter, or in the variable that holds it
+	Symbol   string // the PTX name of the variable that it is or, if Held, that points to it
+	Held     bool
+	ElemSize int // of the Go array; 0 if it is not known
+}
+
+// Area returns the first area that holds an address or starts at it, or nil.
+func (c *Copy) Area(addr uint64) *Area {
+	for i := range c.Areas {
+		if a := &c.Areas[i]; addr == a.Base || addr-a.Base < uint64(a.Bytes) {
+			return a
+		}
+	}
+	return nil
+}
+
+// reference is an array, and the bytes in which its address was stored.
+type reference struct {
+	engine.Argument
+	holder   []byte
+	symbol   string
+	pointers bool // it may hold addresses itself
+}
+
+// extent is a copy of a range of the real device's memory.
+type extent struct {
+	engine.Span
+	data []byte
+}
+
+func (c *Copy) fill(isolate bool) error {
+	l := c.launch
+	var refs []reference
+	for _, a := range l.Arrays {
+		p := &l.Kernel.Params[a.Param]
+		refs = append(refs, reference{Argument: a, holder: c.params[p.Offset:][:p.Size], pointers: mayHoldPointers(&p.Type)})
+	}
+	held, variables, err := c.copyVariables()
+	if err != nil {
+		return err
+	}
+	refs = append(refs, held...)
+	extents, pointedTo, err := c.copyReachable(refs, variables)
+	if err != nil {
+		return err
+	}
+	first := len(c.Extents)
+	for _, x := range extents {
+		c.Extents = append(c.Extents, x.Bytes)
+	}
+	// place finds the copy of a range.
+	place := func(s engine.Span) (Area, []byte) {
+		i := sort.Search(len(extents), func(i int) bool { return extents[i].Ptr > s.Ptr }) - 1
+		offset := int64(s.Ptr - extents[i].Ptr)
+		return Area{Base: uint64(s.Ptr), Bytes: s.Bytes, Extent: first + i, Offset: offset, Param: -1}, extents[i].data[offset:][:s.Bytes]
+	}
+	if err := c.mapArguments(refs, isolate, place); err != nil {
+		return err
+	}
+	for _, x := range extents {
+		if reached := slices.ContainsFunc(pointedTo, x.Overlaps); x.Bytes > 0 && (reached || !isolate) {
+			area, data := place(x.Span)
+			c.Areas = append(c.Areas, area)
+			if err := c.show(x.Ptr, data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func mayHoldPointers(t *compile.Type) bool {
+	if t.Class != compile.Pointer {
+		return true
+	}
+	lane, ok := t.Elem.Lane()
+	return !ok || lane.Size == 8 && lane.Class != compile.Float
+}
+
+func (c *Copy) show(at device.Ptr, data []byte) error {
+	err := c.launch.session.private.Map(at, data)
+	if err == nil {
+		c.mapped = append(c.mapped, at)
+	}
+	return err
+}
+
+// copyVariables gives the module's variables their present values. Each also
+// appears at its real address, for pointers that earlier launches stored.
+func (c *Copy) copyVariables() (held []reference, values [][]byte, err error) {
+	l := c.launch
+	for _, v := range l.Kernel.States() {
+		p, size, absent := c.module.Variable(v.Symbol)
+		if absent != nil || size != v.Bytes {
+			continue
+		}
+		data, err := l.session.private.Bytes(p, size)
+		if err == nil {
+			err = l.Kernel.Engine.Device.Default().Download(data, v.Ptr)
+		}
+		if err == nil {
+			err = c.show(v.Ptr, data)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, base := range []device.Ptr{p, v.Ptr} {
+			c.Areas = append(c.Areas, Area{Base: uint64(base), Bytes: size, Extent: len(c.Extents), Param: -1, Symbol: v.Symbol})
+		}
+		c.Extents, values = append(c.Extents, size), append(values, data)
+		for _, a := range v.Held {
+			if a.Owner == nil || !a.Owner.Freed() {
+				held = append(held, reference{Argument: a, holder: data, symbol: v.Symbol, pointers: true})
+			}
+		}
+	}
+	return held, values, nil
+}
+
+// copyReachable copies the referenced ranges, and every allocation whose address
+// is among the bytes of a variable or of a copy that may hold pointers. A number
+// that only looks like an address costs a needless copy, and nothing else.
+func (c *Copy) copyReachable(refs []reference, variables [][]byte) (extents []extent, pointedTo []engine.Span, err error) {
+	var wanted, scanned, live []engine.Span
+	for _, r := range refs {
+		if wanted = append(wanted, r.Span); r.pointers {
+			scanned = append(scanned, r.Span)
+		}
+	}
+	if len(scanned)+len(variables) > 0 {
+		live = c.launch.Kernel.Engine.Allocations()
+	}
+	for {
+		if extents, err = c.download(wanted, extents); err != nil {
+			return nil, nil, err
+		}
+		for _, x := range extents {
+			if slices.ContainsFunc(scanned, x.Overlaps) {
+				variables = append(variables, x.data[min(int64(-x.Ptr%8), x.Bytes):])
+			}
+		}
+		scanned = nil
+		for _, data := range variables {
+			live, scanned = takePointedTo(live, scanned, data)
+		}
+		if len(scanned) == 0 {
+			return extents, pointedTo, nil
+		}
+		variables, wanted, pointedTo = nil, append(wanted, scanned...), append(pointedTo, scanned...)
+	}
+}
+
+// takePointedTo moves the allocations that words of data point into from live to found.
+func takePointedTo(live, found []engine.Span, data []byte) (_, _ []engine.Span) {
+	for ; len(data) >= 8 && len(live) > 0; data = data[8:] {
+		p, last := device.Ptr(binary.LittleEndian.Uint64(data)), &live[len(live)-1]
+		if p < live[0].Ptr || p > last.Ptr+device.Ptr(last.Bytes) {
+			continue
+		}
+		if i := sort.Search(len(live), func(i int) bool { return live[i].Ptr > p }) - 1; int64(p-live[i].Ptr) <= live[i].Bytes {
+			found = append(found, live[i])
+			live = slices.Delete(live, i, i+1)
+		}
+	}
+	return live, found
+}
+
+// download returns disjoint copies, by address, that cover the spans. It reuses old ones.
+func (c *Copy) download(spans []engine.Span, old []extent) (extents []extent, err error) {
+	spans = slices.SortedFunc(slices.Values(spans), func(a, b engine.Span) int { return cmp.Or(cmp.Compare(a.Ptr, b.Ptr), cmp.Compare(b.Bytes, a.Bytes)) })
+	var total int64
+	for _, s := range spans {
+		if n := len(extents) - 1; n >= 0 && int64(s.Ptr-extents[n].Ptr) < max(extents[n].Bytes, 1) {
+			extents[n].Bytes = max(extents[n].Bytes, int64(s.Ptr-extents[n].Ptr)+s.Bytes)
+		} else {
+			extents = append(extents, extent{Span: engine.Span{Ptr: s.Ptr, Bytes: s.Bytes}})
+		}
+	}
+	for i := range extents {
+		x := &extents[i]
+		if total += x.Bytes; total > c.launch.session.private.Info().Memory {
+			return nil, fmt.Errorf("%w: its arrays have over %d bytes, more than this computer can hold; use a smaller size", device.ErrOutOfMemory, total-1)
+		}
+		if j := slices.IndexFunc(old, func(o extent) bool { return o.Span == x.Span }); j >= 0 {
+			x.data = old[j].data
+		} else if x.Bytes > 0 {
+			words, skip := make([]uint64, x.Bytes/8+2), x.Ptr%8
+			x.data = unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[skip:][:x.Bytes]
+			if err := c.launch.Kernel.Engine.Device.Default().Download(x.data, x.Ptr); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return extents, nil
+}
+
+// mapArguments lists the referenced arrays as areas and, to isolate them, gives
+// each a range of its own, in the order of their addresses. Arrays that start
+// together stay together, and so does an empty view with the array that it marks a place in.
+func (c *Copy) mapArguments(refs []reference, isolate bool, place func(engine.Span) (Area, []byte)) error {
+	moved := map[device.Ptr]device.Ptr{0: 0}
+	if isolate {
+		sorted := slices.SortedFunc(slices.Values(refs), func(a, b reference) int { return cmp.Or(cmp.Compare(a.Ptr, b.Ptr), cmp.Compare(b.Bytes, a.Bytes)) })
+		next, previous := device.Ptr(isolatedAt), engine.Span{}
+		for _, r := range sorted {
+			if _, done := moved[r.Ptr]; done {
+				continue
+			}
+			if r.Bytes == 0 && int64(r.Ptr-previous.Ptr) <= previous.Bytes {
+				moved[r.Ptr] = moved[previous.Ptr] + r.Ptr - previous.Ptr
+				continue
+			}
+			moved[r.Ptr], previous = next+r.Ptr%alignment, r.Span
+			next += (device.Ptr(r.Bytes)/isolatedGap + 2) * isolatedGap
+			_, data := place(r.Span)
+			if err := c.show(moved[r.Ptr], data); err != nil {
+				return err
+			}
+		}
+	}
+	for _, r := range refs {
+		if r.Ptr == 0 {
+			continue
+		}
+		area, _ := place(r.Span)
+		area.Base, area.ElemSize = uint64(cmp.Or(moved[r.Ptr], r.Ptr)), r.ElemSize
+		if area.Symbol, area.Held = r.symbol, r.symbol != ""; !area.Held {
+			area.Param = r.Param
+		}
+		for at := len(r.holder)/8*8 - 8; at >= 0; at -= 8 {
+			if binary.LittleEndian.Uint64(r.holder[at:]) == uint64(r.Ptr) {
+				binary.LittleEndian.PutUint64(r.holder[at:], area.Base)
+				area.Field = at
+			}
+		}
+		c.Areas = append(c.Areas, area)
+	}
+	return nil
+}

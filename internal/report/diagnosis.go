@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/render"
+	"github.com/gpunb/toolkit/internal/render/units"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+func diagnosisDoc(r *result.Diagnosis) *render.Doc {
+	return checkDoc(r)
+}
+
+func checkDoc(r *result.Diagnosis) *render.Doc {
+	d := start(r, "Check")
+	d.Origin = "Run in the emulator, as on the " + r.Card + recorded(&r.Provenance)
+	d.Add(checkVerdict(r))
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		d.Add(findingNote(f, render.Bad))
+		addQuotes(d, f)
+	}
+	warn(d, r)
+	return d
+}
+
+func checkVerdict(r *result.Diagnosis) render.Note {
+	launches := fmt.Sprintf("%d launches", r.Launches)
+	if r.Launches == 1 {
+		launches = "1 launch"
+	}
+	faults := units.Plural(len(r.Findings), "fault") + " in " + launches
+	switch {
+	case len(r.Findings) > 0 && r.Exact:
+		return render.Note{Tone: render.Bad, Label: "Faulty", Text: faults + "."}
+	case len(r.Findings) > 0:
+		return render.Note{Tone: render.Bad, Label: "Faulty", Text: faults + ". The check is incomplete, so there may be more."}
+	case !r.Exact:
+		return render.Note{Tone: render.Warn, Label: "Incomplete", Text: "No fault was found, but not everything was checked."}
+	case r.Launches == 0:
+		return render.Note{Tone: render.Warn, Label: "Nothing to check", Text: "The function launched no kernel."}
+	}
+	return render.Note{Tone: render.Good, Label: "Clean", Text: "No fault in " + launches + "; every thread was checked."}
+}
+
+// findingNote shows a finding with its rule, place and fix.
+func findingNote(f *result.Finding, tone render.Tone) render.Note {
+	label, text := f.Rule+" in "+f.Kernel, f.Message
+	if f.Line > 0 {
+		label += fmt.Sprintf(", %s:%d", f.File, f.Line)
+	}
+	if f.Count > 1 {
+		text += fmt.Sprintf(" Seen %d times.", f.Count)
+	}
+	return render.Note{Tone: tone, Label: label, Text: text, Remedy: f.Fix}
+}
+
+// addQuotes shows the lines that a finding speaks of.
+func addQuotes(d *render.Doc, f *result.Finding) {
+	var lines []render.Line
+	for _, s := range append([]result.Site{{File: f.File, Line: f.Line, Source: f.Source}}, f.Threads...) {
+		if s.Source != "" && s.File == f.File && !slices.ContainsFunc(lines, func(l render.Line) bool { return l.Number == s.Line }) {
+			lines = append(lines, render.Line{Number: s.Line, Source: s.Source})
+		}
+	}
+	if len(lines) > 0 {
+		slices.SortFunc(lines, func(a, b render.Line) int { return a.Number - b.Number })
+		d.Add(render.Listing{Lines: lines})
+	}
+}
+
+// findingRecords has a row for each finding, and one for each reason why there may be more.
+func findingRecords(r *result.Diagnosis) (header []string, rows [][]any) {
+	for _, f := range r.Findings {
+		var index any
+		if f.Array != "" {
+			index = f.Index
+		}
+		rows = append(rows, []any{f.Rule, f.Kernel, f.File, nonzero(f.Line), f.Array, index, nonzero(f.Count), f.Message, f.Fix})
+	}
+	for _, w := range r.Warnings {
+		rows = append(rows, []any{w.Rule, nil, nil, nil, nil, nil, nil, w.Message, w.Remedy})
+	}
+	return []string{"rule", "kernel", "file", "line", "array", "index", "count", "message", "fix"}, rows
+}

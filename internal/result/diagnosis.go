@@ -1,0 +1,93 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Tool says which question a Diagnosis answers.
+type Tool string
+
+// The tools.
+const (
+	Check   Tool = "check"   // is it wrong?
+	Explain Tool = "explain" // why is it slow?
+)
+
+// Diagnosis is what the emulator found in the launches of a function.
+type Diagnosis struct {
+	Header
+	Tool Tool   `json:"tool"`
+	Card string `json:"card"` // whose limits and instructions were assumed
+	// Launches counts the kernel launches that were analysed, wholly or in part.
+	Launches int `json:"launches"`
+	// Exact is false if anything was sampled, cut short or left out; the warnings say what.
+	Exact    bool      `json:"exact"`
+	Findings []Finding `json:"findings,omitempty"`
+	Explanation
+}
+
+// Finding is one fault or one cause of slowness, with its repeats folded into it.
+type Finding struct {
+	Rule    string `json:"rule"`
+	Kernel  string `json:"kernel"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Source  string `json:"source,omitempty"` // the text of that line
+	Message string `json:"message"`          // what happened: sentences that stand alone
+	Fix     string `json:"fix"`
+
+	// The rest is for faults, and describes the first occurrence.
+	Array   string `json:"array,omitempty"` // the argument or variable concerned
+	Index   int64  `json:"index,omitempty"` // of the element in Array
+	Threads []Site `json:"threads,omitempty"`
+	Count   int64  `json:"count,omitempty"` // of occurrences
+}
+
+// Site is a thread at a line. A race has two.
+type Site struct {
+	Block  [3]int `json:"block"`
+	Thread [3]int `json:"thread"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Source string `json:"source,omitempty"`
+}
+
+// Kind returns "diagnosis".
+func (*Diagnosis) Kind() string { return "diagnosis" }
+
+// Inexact records, once, a reason why the diagnosis is not exact.
+func (d *Diagnosis) Inexact(w Warning) {
+	d.Exact = false
+	d.Warn(w)
+}
+
+// Warn adds a warning, unless the diagnosis has it or has many of its rule.
+func (d *Diagnosis) Warn(w Warning) {
+	const most = 8
+	alike := 0
+	for _, old := range d.Warnings {
+		if old == w {
+			return
+		}
+		if old.Rule == w.Rule {
+			alike++
+		}
+	}
+	if alike < most {
+		d.Warnings = append(d.Warnings, w)
+	}
+}
+
+// Validate implements Result.
+func (d *Diagnosis) Validate() error {
+	if d.Tool != Check && d.Tool != Explain {
+		return fmt.Errorf("unknown tool %q", d.Tool)
+	}
+	for _, f := range d.Findings {
+		if f.Rule == "" || f.Message == "" {
+			return errors.New("a finding lacks its rule or its message")
+		}
+	}
+	return d.validateExplanation()
+}
