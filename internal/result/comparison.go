@@ -11,6 +11,8 @@ type Comparison struct {
 	Cases []*Timing `json:"cases"` // at least one, in the order given
 	// Speedups has one entry for each case.
 	Speedups []Speedup `json:"speedups"`
+	// ByWall is set if even cases on a GPU were ranked by wall time.
+	ByWall bool `json:"byWall,omitempty"`
 	// Verified is set if all cases were seen to give the same output.
 	Verified bool `json:"verified,omitempty"`
 }

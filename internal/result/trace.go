@@ -39,10 +39,11 @@ const (
 	Kernel     Category = "kernel"
 	Waiting    Category = "waiting" // the host is blocked, or the device has nothing to do
 	GoCode     Category = "Go code"
+	Profiler   Category = "profiler" // the cost of watching
 )
 
 // Categories lists the categories in the order of a ledger.
-var Categories = []Category{Context, Compile, Load, Allocation, Copies, Launch, Kernel, Waiting, GoCode}
+var Categories = []Category{Context, Compile, Load, Allocation, Copies, Launch, Kernel, Waiting, GoCode, Profiler}
 
 // Entry is a row of a ledger, which splits the wall time twice: as the host
 // spent it, and as the GPU did meanwhile. Each column adds up to the wall time,

@@ -1,0 +1,123 @@
+package gpunb
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/report"
+	"github.com/gpunb/toolkit/internal/result"
+	"gonum.org/v1/plot"
+)
+
+// Result is the outcome of a measurement: a [*Timing], [*Comparison], [*Curves],
+// [*Tuning], [*Trace], [*Roof] or [*Summary].
+type Result interface {
+	Show()
+	String() string
+	Save(path string)
+	Warnings() []Warning
+	plain() result.Result
+}
+
+// Estimate is a figure and its confidence interval. Times are in seconds. The
+// interval is of 95% for a median and 99% for a speed-up; a median of fewer than
+// six samples has their range.
+type Estimate struct{ Value, Low, High float64 }
+
+// String returns the figure and its interval, to four digits.
+func (e Estimate) String() string { return fmt.Sprintf("%.4g (%.4g to %.4g)", e.Value, e.Low, e.High) }
+
+// Warning is a reason to doubt a figure, or to read it with care.
+type Warning struct {
+	Rule    string // a fixed name, such as "noise"
+	Message string
+	Remedy  string
+}
+
+// shown gives every result the methods that it shares.
+type shown[R result.Result] struct{ data R }
+
+func (s shown[R]) plain() result.Result { return s.data }
+
+// Show displays the result in a notebook, and elsewhere prints it.
+func (s shown[R]) Show() { must(report.Show(s.data)) }
+
+// String returns the result as plain text.
+func (s shown[R]) String() string { return report.Text(s.data) }
+
+// Save writes the result in the format that the path's extension names: .json
+// (which [Load] reads), .csv, .md, .html, .png, .svg, .pdf, or .txt for Go's
+// benchmark format. The file is replaced whole or not at all.
+func (s shown[R]) Save(path string) { must(report.Save(s.data, path)) }
+
+// Warnings returns the warnings about the result as a whole. Each [Timing] in it has its own.
+func (s shown[R]) Warnings() []Warning {
+	var all []Warning
+	for _, w := range s.data.Head().Warnings {
+		all = append(all, Warning(w))
+	}
+	return all
+}
+
+// plotted is shown for a result that has a plot.
+type plotted[R result.Result] struct{ shown[R] }
+
+func plottedOf[R result.Result](data R) plotted[R] { return plotted[R]{shown[R]{data}} }
+
+// Plot returns a new copy of the result's plot, to change and pass to [ShowPlot].
+func (p plotted[R]) Plot() *plot.Plot {
+	figure, err := report.Plot(p.data)
+	must(err)
+	return figure
+}
+
+// ShowPlot displays a gonum plot in a notebook.
+func ShowPlot(p *plot.Plot) { must(report.ShowPlot(p)) }
+
+// Load reads a result that was saved as JSON, on any machine. It is shown as
+// recorded, with the device and date that it came from.
+func Load(path string) Result {
+	r, err := report.Load(path)
+	must(err)
+	return wrapResult(r)
+}
+
+func wrapResult(r result.Result) Result {
+	switch r := r.(type) {
+	case *result.Timing:
+		return &Timing{plottedOf(r)}
+	case *result.Comparison:
+		return &Comparison{plottedOf(r)}
+	case *result.Sweep:
+		return &Curves{plottedOf(r)}
+	case *result.Tuning:
+		return &Tuning{plottedOf(r)}
+	case *result.Trace:
+		return &Trace{plottedOf(r)}
+	case *result.Roofline:
+		return &Roof{plottedOf(r)}
+	case *result.Device:
+		return &Summary{shown[*result.Device]{r}}
+	}
+	fail("a %s cannot be loaded", r.Kind())
+	return nil
+}
+
+// partOf returns a timing within another result as a result of its own.
+func partOf(whole result.Result, t *result.Timing) *Timing {
+	own := *t
+	own.Provenance, own.Warnings = whole.Head().Provenance, slices.Concat(t.Warnings, whole.Head().Warnings)
+	return &Timing{plottedOf(&own)}
+}
+
+// indexNamed returns the place of the item with the given name.
+func indexNamed[T any](op, name string, items []T, nameOf func(T) string) int {
+	names := make([]string, len(items))
+	for i, item := range items {
+		if names[i] = nameOf(item); names[i] == name {
+			return i
+		}
+	}
+	fail("%s: nothing is named %q; the names are %q", op, name, names)
+	return 0
+}

@@ -1,0 +1,71 @@
+// Package measure times functions and traces what they do. It never draws.
+//
+// It learns what a function does by observing the engine, so a function that
+// uses only the CPU opens no device and needs no compiler. Its own work on the
+// GPU goes straight to the device, where no observer sees it.
+//
+// Device time is read from events that are queued behind a gate, a kernel that
+// holds the GPU until the host has queued the work; see stopwatch. No gate stays
+// shut while the host waits for the GPU, or after a function has panicked.
+//
+// Observers see the whole process, so it runs one measurement at a time. A panic
+// of the measured function passes through, except where Sweep and Tune say otherwise.
+package measure
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/gpunb/toolkit/internal/engine"
+	"github.com/gpunb/toolkit/internal/fault"
+)
+
+// current returns the engine in use, if any. Tests put a simulated GPU here.
+var current = engine.Current
+
+var measuring atomic.Bool
+
+// begin claims the process for one measurement, and waits for earlier work.
+func begin() (end func(), err error) {
+	if !measuring.CompareAndSwap(false, true) {
+		return nil, errors.New("another measurement is running, and each would time the other's work: " +
+			"call Bench, Compare, Sweep, Tune and Profile one after another, not inside each other or side by side")
+	}
+	end = func() { measuring.Store(false) }
+	if err := settle(); err != nil {
+		end()
+		return nil, err
+	}
+	return end, nil
+}
+
+// settle waits for the device, if one is open.
+func settle() error {
+	if e := current(); e != nil {
+		return e.Sync(nil)
+	}
+	return nil
+}
+
+// try returns the error of f, or the library's error with which f panicked.
+func try(f func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *fault.Error:
+			err = cause.Unwrap()
+		default:
+			panic(cause)
+		}
+	}()
+	return f()
+}
+
+// onDevice reports whether an operation gives the device something to do.
+func onDevice(op *engine.Op) bool {
+	switch op.Kind {
+	case engine.Upload, engine.Download, engine.Copy, engine.Memset, engine.Launch, engine.Library:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,81 @@
+package measure
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpunb/toolkit/cpu"
+	"github.com/gpunb/toolkit/internal/engine"
+	"github.com/gpunb/toolkit/internal/nvml"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+const maxSources = 1000
+
+// origin gathers a result's provenance while it is measured.
+type origin struct {
+	device   bool // some work was given to it
+	ceilings result.Ceilings
+	compiler string
+	sources  map[result.Source]bool
+	last     *engine.Bound // spares a loop of launches the map
+}
+
+// note records an operation that gives the device work.
+func (o *origin) note(op *engine.Op) {
+	o.device = true
+	if op.Call == nil || op.Call.Kernel == o.last || len(o.sources) >= maxSources {
+		return
+	}
+	if o.sources == nil {
+		o.sources = make(map[result.Source]bool)
+	}
+	o.last = op.Call.Kernel
+	o.compiler = o.last.Program.Compiler
+	o.sources[result.Source{Kernel: op.Name, Hash: o.last.Hash}] = true
+}
+
+// stamp fills in the provenance, and warns of what else the GPU is doing.
+func (o *origin) stamp(h *result.Header) {
+	p := &h.Provenance
+	*p = result.Provenance{
+		Date: time.Now().UTC().Truncate(time.Second), Compiler: o.compiler, Ceilings: o.ceilings,
+		CPU: cpuName(), Cores: runtime.GOMAXPROCS(0), SIMD: cpu.SIMD.Path(),
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Go: runtime.Version(),
+		Sources: sortedSources(maps.Keys(o.sources)),
+	}
+	if !o.device {
+		return
+	}
+	info := current().Info
+	p.Device, p.Emulated, p.Driver = info.Label(), info.Emulated, info.Driver
+	if info.Emulated {
+		return
+	}
+	p.L2, p.Ceilings.Theoretical = info.L2, info.Bandwidth
+	if state, err := nvml.Query(info.BusID); err == nil { // NVML is optional
+		h.Warnings = append(h.Warnings, stateWarnings(state)...)
+	}
+}
+
+func sortedSources(sources iter.Seq[result.Source]) []result.Source {
+	return slices.SortedFunc(sources, func(a, b result.Source) int {
+		return cmp.Or(cmp.Compare(a.Kernel, b.Kernel), cmp.Compare(a.Hash, b.Hash))
+	})
+}
+
+// cpuName is empty where the system does not say.
+var cpuName = sync.OnceValue(func() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if m := regexp.MustCompile(`(?m)^model name\s*: (.*)$`).FindSubmatch(info); m != nil {
+		return string(m[1])
+	}
+	return ""
+})

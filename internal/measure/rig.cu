@@ -1,0 +1,32 @@
+// The kernels with which the GPU is measured.
+
+// Holds back all later work until the host has raised *opened to ticket, or,
+// if the host never does, for the given number of cycles.
+extern "C" __global__ void gate(const volatile long long* opened, long long ticket, long long cycles) {
+    long long start = clock64();
+    while (*opened < ticket && clock64() - start < cycles) {}
+}
+
+extern "C" __global__ void nothing() {}
+
+// One thread an element.
+extern "C" __global__ void copy(uint4* dst, const uint4* src) {
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    dst[i] = src[i];
+}
+
+// Each thread does 256 multiply-adds a round, in eight independent chains.
+template <class T> __device__ void multiply_add(T* out, long long rounds) {
+    T chain[8], scale = T(0.999) + *out;
+    for (int j = 0; j < 8; j++) chain[j] = T(threadIdx.x + j);
+    for (int i = 0; i < (int)rounds; i++) {
+#pragma unroll
+        for (int j = 0; j < 256; j++) chain[j % 8] = chain[j % 8] * scale + T(0.5);
+    }
+    T sum = 0;
+    for (int j = 0; j < 8; j++) sum += chain[j];
+    if (sum < 0) *out = sum;
+}
+
+extern "C" __global__ void fma32(float* out, long long rounds) { multiply_add(out, rounds); }
+extern "C" __global__ void fma64(double* out, long long rounds) { multiply_add(out, rounds); }

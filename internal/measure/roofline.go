@@ -1,0 +1,102 @@
+package measure
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+// h100Lanes is the number of float32 units in one of an H100's multiprocessors.
+const h100Lanes = 128
+
+// Roofline places the device timings of some results under the roof of the card
+// that they were measured on. It measures nothing, so recorded results serve too.
+func Roofline(results []result.Result) (*result.Roofline, error) {
+	r := &result.Roofline{Header: result.Header{Name: "Roofline"}}
+	for _, from := range results {
+		timings, err := labelled(from)
+		if err != nil {
+			return nil, err
+		}
+		if len(timings) == 0 {
+			continue
+		}
+		if err := adopt(r, from.Head().Provenance); err != nil {
+			return nil, err
+		}
+		for _, t := range timings {
+			if t.Work.Bytes == 0 || t.Work.Flops == 0 {
+				return nil, fmt.Errorf("a roofline needs both the bytes and the operations of %q, which has %d and %d: time it with Bytes and Flops",
+					t.Name, t.Work.Bytes, t.Work.Flops)
+			}
+			r.Points = append(r.Points, result.RooflinePoint{
+				Name: t.Name, Intensity: float64(t.Work.Flops) / float64(t.Work.Bytes), FlopRate: t.FlopRate(),
+			})
+		}
+	}
+	if len(r.Points) == 0 {
+		return nil, errors.New("a roofline needs a function that used the device: pass what Bench, Compare or Sweep returned for one")
+	}
+
+	p := &r.Provenance
+	r.Card, r.Bandwidth, r.Float32, r.Float64 = p.Device, p.Ceilings.Copy, p.Ceilings.Float32, p.Ceilings.Float64
+	if p.Emulated {
+		card := device.H100
+		r.Card, r.Bandwidth, r.Float32, r.Nominal = card.Name, card.Bandwidth, 2*h100Lanes*float64(card.SMs)*card.Clock, true
+	} else if r.Bandwidth == 0 {
+		return nil, fmt.Errorf("the ceilings of the %s were not measured, for lack of free memory: Free some arrays and time again", p.Device)
+	}
+	return r, nil
+}
+
+// adopt makes p part of r's provenance.
+func adopt(r *result.Roofline, p result.Provenance) error {
+	if len(r.Points) == 0 {
+		r.Provenance = p
+		r.Provenance.Sources = slices.Clone(p.Sources)
+		return nil
+	}
+	if p.Device != r.Provenance.Device {
+		return fmt.Errorf("one roofline cannot hold results from both the %s and the %s: draw one for each", r.Provenance.Device, p.Device)
+	}
+	r.Provenance.Recorded = r.Provenance.Recorded || p.Recorded
+	r.Provenance.Sources = slices.Compact(sortedSources(slices.Values(slices.Concat(r.Provenance.Sources, p.Sources))))
+	return nil
+}
+
+// labelled returns copies of a result's device timings, named as points.
+func labelled(from result.Result) (timings []result.Timing, err error) {
+	add := func(t *result.Timing, name string) {
+		if t != nil && t.Basis != result.CPU {
+			timings = append(timings, *t)
+			timings[len(timings)-1].Name = name
+		}
+	}
+	switch from := from.(type) {
+	case *result.Timing:
+		add(from, from.Name)
+	case *result.Comparison:
+		for _, t := range from.Cases {
+			add(t, t.Name)
+		}
+	case *result.Sweep:
+		for _, l := range from.Lines {
+			for i, t := range l.Points {
+				name := fmt.Sprintf("%s=%d", from.Axis, from.Values[i])
+				if len(from.Lines) > 1 {
+					name = l.Name + ", " + name
+				}
+				add(t, name)
+			}
+		}
+	case *result.Tuning:
+		best := from.Trials[from.Best]
+		add(best.Timing, from.Name+", "+from.Label(best.Values))
+	default:
+		return nil, fmt.Errorf("a %s has no timings for a roofline: pass what Bench, Compare, Sweep or Tune returned", from.Kind())
+	}
+	return timings, nil
+}
