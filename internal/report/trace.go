@@ -127,7 +127,7 @@ func timeline(t *result.Trace, h chart.Head, device string) *plot.Plot {
 	}
 	classes := []chart.Class{{Name: "range", Color: chart.Sand}}
 	for _, c := range result.Categories {
-		classes = append(classes, chart.Class{Name: string(c), Color: colors[c]})
+		classes = append(classes, chart.Class{Name: string(c), Color: cmp.Or(colors[c], chart.Ink)})
 	}
 
 	// A row is a depth of ranges, the host or a stream, in that order.

@@ -120,7 +120,7 @@ func swatch(name string, c color.Color) keyEntry {
 // key lists entries to the right of the data. It returns the height that it needs.
 func key(entries []keyEntry) (layer, vg.Length) {
 	const gap, nameWidth = 10, 135
-	sty := style(smallSize, ink, draw.XLeft, draw.YCenter)
+	sty := style(smallSize, Ink, draw.XLeft, draw.YCenter)
 	names, heights := make([]string, len(entries)), make([]vg.Length, len(entries))
 	var widest, total vg.Length
 	for i, e := range entries {

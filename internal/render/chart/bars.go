@@ -30,7 +30,7 @@ func Bars(h Head, x Axis, bars []Bar) *plot.Plot {
 
 	var values, all extent
 	names, notes := make([]string, len(bars)), make([]string, len(bars))
-	sty := style(tickSize, ink, draw.XLeft, draw.YCenter)
+	sty := style(tickSize, Ink, draw.XLeft, draw.YCenter)
 	var right vg.Length
 	for i, b := range bars {
 		values.add(b.Value)
@@ -63,9 +63,9 @@ func Bars(h Head, x Axis, bars []Bar) *plot.Plot {
 				a.marker(0, b.Color, dot, 6)
 			}
 			lo, hi := a.x(b.Low), a.x(b.High)
-			a.box(ink, lo, y-0.5, hi, y+0.5)
-			a.box(ink, lo-0.5, y-4, lo+0.5, y+4)
-			a.box(ink, hi-0.5, y-4, hi+0.5, y+4)
+			a.box(Ink, lo, y-0.5, hi, y+0.5)
+			a.box(Ink, lo-0.5, y-4, lo+0.5, y+4)
+			a.box(Ink, hi-0.5, y-4, hi+0.5, y+4)
 		}
 	}})
 	return p

@@ -38,7 +38,7 @@ const (
 )
 
 // Okabe and Ito's colours, which stay distinct under the common kinds of
-// colour blindness, and three neutral ones.
+// colour blindness, and some neutral ones.
 var (
 	Blue      = color.RGBA{0, 114, 178, 255}
 	Orange    = color.RGBA{230, 159, 0, 255}
@@ -50,15 +50,15 @@ var (
 	Sand      = color.RGBA{226, 211, 180, 255}
 	Grey      = color.RGBA{110, 110, 110, 255}
 	Silver    = color.RGBA{200, 200, 200, 255}
+	Ink       = color.RGBA{34, 34, 34, 255}
 
-	ink   = color.RGBA{34, 34, 34, 255}
 	faint = color.RGBA{232, 232, 232, 255}
 	white = color.RGBA{255, 255, 255, 255}
 )
 
 // seriesColor returns the colour of series i. Yellow is too pale for lines.
 func seriesColor(i int) color.RGBA {
-	cycle := [...]color.RGBA{Blue, Orange, Green, Vermilion, Purple, Sky, ink}
+	cycle := [...]color.RGBA{Blue, Orange, Green, Vermilion, Purple, Sky, Ink}
 	return cycle[i%len(cycle)]
 }
 
@@ -67,7 +67,7 @@ func translucent(c color.RGBA, alpha uint8) color.Color { return color.NRGBA{c.R
 // inkOn returns the text colour that reads best on a background.
 func inkOn(c color.RGBA) color.RGBA {
 	if 299*int(c.R)+587*int(c.G)+114*int(c.B) > 135_000 {
-		return ink
+		return Ink
 	}
 	return white
 }
@@ -131,7 +131,7 @@ func style(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) 
 
 func newPlot(h Head, height vg.Length) *plot.Plot {
 	p := plot.New()
-	title := style(titleSize, ink, draw.XCenter, draw.YTop)
+	title := style(titleSize, Ink, draw.XCenter, draw.YTop)
 	title.Font.Weight = xfont.WeightBold
 	small := style(smallSize, Grey, draw.XCenter, draw.YTop)
 	origin := wrap(small, h.Origin, inner, 2)
@@ -141,10 +141,10 @@ func newPlot(h Head, height vg.Length) *plot.Plot {
 	p.Title.Padding = small.Height(origin) + 12
 	p.Legend.TextStyle.Font = small.Font
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
-		a.Label.TextStyle = style(labelSize, ink, draw.XCenter, draw.YBottom)
+		a.Label.TextStyle = style(labelSize, Ink, draw.XCenter, draw.YBottom)
 		a.Label.TextStyle.Handler = widthless{plot.DefaultTextHandler}
 		a.Label.Padding = 6
-		a.Tick.Label = style(tickSize, ink, a.Tick.Label.XAlign, a.Tick.Label.YAlign)
+		a.Tick.Label = style(tickSize, Ink, a.Tick.Label.XAlign, a.Tick.Label.YAlign)
 		a.Tick.Length, a.Padding = 4, 0
 		a.Color, a.Tick.Color = Grey, Grey
 	}

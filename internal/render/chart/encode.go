@@ -26,7 +26,8 @@ const dpi = 192
 // paint draws p inside a margin.
 func paint(p *plot.Plot, canvas vg.CanvasSizer) {
 	c := draw.New(canvas)
-	if p.BackgroundColor != nil {
+	// A raster canvas starts white, and painting it again takes a sixth of the time.
+	if _, raster := canvas.(*vgimg.Canvas); p.BackgroundColor != nil && (!raster || p.BackgroundColor != color.White) {
 		c.FillPolygon(p.BackgroundColor, corners(c.Min.X, c.Min.Y, c.Max.X, c.Max.Y))
 	}
 	unfilled := *p

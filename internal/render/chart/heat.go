@@ -81,7 +81,7 @@ func (s shading) bar() layer {
 	default:
 		ticks = s.axis.linearTicks(s.lo, s.hi)
 	}
-	sty := style(smallSize, ink, draw.XLeft, draw.YCenter)
+	sty := style(smallSize, Ink, draw.XLeft, draw.YCenter)
 	var widest vg.Length
 	for _, t := range ticks {
 		widest = max(widest, sty.Width(t.Label))
@@ -108,7 +108,7 @@ func (s shading) bar() layer {
 // texts writes the grid's texts in its cells, whose centres are at whole numbers.
 func (g Grid) texts(a area, s shading) {
 	cellWidth, cellHeight := a.x(1)-a.x(0), a.y(0)-a.y(1)
-	sty := style(smallSize, ink, draw.XCenter, draw.YCenter)
+	sty := style(smallSize, Ink, draw.XCenter, draw.YCenter)
 	for _, t := range g.Texts {
 		for sty.Width(t) > cellWidth-4 || sty.Font.Size > cellHeight-2 {
 			if sty.Font.Size--; sty.Font.Size < 8 {

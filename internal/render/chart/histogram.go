@@ -49,7 +49,7 @@ func Histogram(h Head, x Axis, sets []Samples) *plot.Plot {
 	if outside > 0 {
 		x.Label += fmt.Sprintf(" (%s off the scale)", units.Plural(outside, "sample"))
 	}
-	median := pen(ink, 1, 4, 3)
+	median := pen(Ink, 1, 4, 3)
 	legend, _ := key(append(entries, keyEntry{"median", func(a area, at vg.Point) {
 		a.StrokeLine2(median, at.X, at.Y-6, at.X, at.Y+6)
 	}}))

@@ -172,7 +172,7 @@ func markLayer(marks []Mark) layer {
 				continue
 			}
 			a.StrokeLine2(pen(Grey, 1, 2, 2), x, a.Min.Y, x, y+4)
-			sty := style(smallSize, ink, draw.XLeft, draw.YCenter)
+			sty := style(smallSize, Ink, draw.XLeft, draw.YCenter)
 			a.label(sty, x+3, y, wrap(sty, m.Label, max(width-margin-x-3, 40), 1))
 		}
 	}}
