@@ -19,8 +19,9 @@ type collective struct {
 // exchange holds the operands of all lanes that take part in a collective.
 type exchange struct {
 	lanes   uint32
-	sources [4]alu.Vec
-	members *alu.Vec // the last source
+	sources [4]*alu.Vec
+	members *alu.Vec   // the last source
+	merged  [4]alu.Vec // the sources, if the lanes came by several paths
 	results [2]alu.Vec
 }
 
@@ -66,12 +67,16 @@ func (w *warp) meet(c *collective) {
 			needs |= uint32(members[lane])
 		}
 	}
-	me := waiter{path: w.path, collective: c, needs: needs, step: w.step}
 	if needs&w.live&^w.mask == 0 {
-		w.exchangeAmong([]waiter{me})
+		x := &w.exchange
+		for n, s := range c.sources {
+			x.sources[n] = w.reg(s)
+		}
+		w.apply(c, w.mask)
+		w.deliver(c, w.mask)
 		return
 	}
-	w.syncing, w.mask = append(w.syncing, me), 0
+	w.syncing, w.mask = append(w.syncing, waiter{path: w.path, collective: c, needs: needs, step: w.step}), 0
 	w.finishCollectives()
 }
 
@@ -106,24 +111,35 @@ func (w *warp) finishCollectives() (finished bool) {
 }
 
 func (w *warp) exchangeAmong(group []waiter) {
-	x, first := &w.exchange, group[0].collective
-	x.lanes, x.members = 0, &x.sources[len(first.sources)-1]
-	for i := range group {
-		x.lanes |= group[i].mask
-		for n, s := range group[i].collective.sources {
-			blend(&x.sources[n], w.reg(s), group[i].mask)
+	x := &w.exchange
+	var all uint32
+	for _, p := range group {
+		all |= p.mask
+		for n, s := range p.collective.sources {
+			x.sources[n] = &x.merged[n]
+			blend(x.sources[n], w.reg(s), p.mask)
 		}
-	}
-	first.apply(x)
-	for i := range group {
-		for n, s := range group[i].collective.results {
-			blend(w.reg(s), &x.results[n], group[i].mask)
-		}
-	}
-	if w.observer == nil {
-		return
 	}
 	w.step = group[0].step
+	w.apply(group[0].collective, all)
+	for _, p := range group {
+		w.deliver(p.collective, p.mask)
+	}
+}
+
+func (w *warp) deliver(c *collective, mask uint32) {
+	for n, s := range c.results {
+		blend(w.reg(s), &w.exchange.results[n], mask)
+	}
+}
+
+// apply computes a collective whose sources are in w.exchange.
+func (w *warp) apply(c *collective, mask uint32) {
+	x := &w.exchange
+	x.lanes, x.members = mask, x.sources[len(c.sources)-1]
+	if c.apply(x); w.observer == nil {
+		return
+	}
 	for left := x.lanes; left != 0; { // tiles of a warp meet apart
 		lane := bits.TrailingZeros32(left)
 		tile := x.peers(lane) | 1<<lane
@@ -136,6 +152,10 @@ func (w *warp) exchangeAmong(group []waiter) {
 func shuffle(mode string) func(*exchange) {
 	up, down, butterfly := mode == "up", mode == "down", mode == "bfly"
 	return func(x *exchange) {
+		if x.lanes == allLanes && !up && x.sources[2][0] == 31 && isUniform(x.sources[1]) && isUniform(x.sources[2]) {
+			shuffleWholeWarp(x, down, butterfly)
+			return
+		}
 		for lane := range lanes(x.lanes) {
 			b, clamp, segment := int(x.sources[1][lane]&31), int(x.sources[2][lane]&31), int(x.sources[2][lane]>>8&31)
 			limit, from := lane&segment|clamp&^segment, lane&segment|b&^segment
@@ -156,9 +176,28 @@ func shuffle(mode string) func(*exchange) {
 	}
 }
 
+func isUniform(v *alu.Vec) bool { return *(*[31]uint64)(v[:]) == *(*[31]uint64)(v[1:]) }
+
+// shuffleWholeWarp is the usual case of a shuffle: one segment, and one offset for all.
+func shuffleWholeWarp(x *exchange, down, butterfly bool) {
+	from, to, b := x.sources[0], &x.results[0], int(x.sources[1][0]&31)
+	fill(&x.results[1], 1)
+	switch {
+	case down:
+		*to = *from
+		clear(x.results[1][copy(to[:], from[b:]):])
+	case butterfly:
+		for lane := range to {
+			to[lane] = from[(lane^b)&31]
+		}
+	default:
+		fill(to, from[b])
+	}
+}
+
 func vote(mode string) func(*exchange) {
 	return func(x *exchange) {
-		all := alu.Mask(&x.sources[0], alu.Span{Hi: 32})
+		all := alu.Mask(x.sources[0], alu.Span{Hi: 32})
 		for lane := range lanes(x.lanes) {
 			peers := x.peers(lane)
 			switch yes, r := all&peers, &x.results[0][lane]; mode {
@@ -178,7 +217,7 @@ func vote(mode string) func(*exchange) {
 func match(all bool, width int) func(*exchange) {
 	return func(x *exchange) {
 		for lane := range lanes(x.lanes) {
-			same := agreeing(&x.sources[0], lane, x.peers(lane), width)
+			same := agreeing(x.sources[0], lane, x.peers(lane), width)
 			if all && same != x.peers(lane) {
 				same = 0
 			}

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -24,23 +25,26 @@ type Device struct {
 	info   device.Info
 	stdout io.Writer
 	busy   chan struct{} // holds a token while work runs, and guards the rest
-	memory addressSpace
+	memory *addressSpace
 	heap   heap
 	pinned map[*byte][]byte
 	serial uint64 // of the latest launch
 }
 
 // New returns an emulator with the limits of a card. Kernels print to stdout,
-// or if that is nil to whatever os.Stdout is at the time.
+// or if that is nil to whatever os.Stdout is at the time. Its device memory is
+// given back once it is unreachable.
 func New(card device.Card, stdout io.Writer) *Device {
-	return &Device{
+	d := &Device{
 		info:   device.Info{Card: card, Emulated: true, Memory: memoryLimit()},
 		stdout: stdout,
 		busy:   make(chan struct{}, 1),
-		memory: addressSpace{next: firstAddress},
+		memory: &addressSpace{next: firstAddress},
 		heap:   heap{addressSpace: addressSpace{next: heapAddress}},
 		pinned: map[*byte][]byte{},
 	}
+	runtime.AddCleanup(d, (*addressSpace).giveAllBack, d.memory)
+	return d
 }
 
 func (d *Device) lock()   { d.busy <- struct{}{} }

@@ -79,8 +79,8 @@ func readable(symbol string) string { return demangle.Filter(symbol, demangle.No
 // String describes the region for people.
 func (r *Region) String() string {
 	name := readable(r.Name)
-	if _, local, ok := strings.Cut(name, ")::"); ok {
-		name = local
+	if i := strings.LastIndex(name, "::"); i >= 0 {
+		name = name[i+2:]
 	}
 	switch {
 	case r.Freed:

@@ -118,8 +118,8 @@ func (k *worker) account() {
 // checkProgress is called between rounds. It abandons a block that can never end.
 func (k *worker) checkProgress() {
 	w := &k.watch
-	words := int64(k.program.slots/8)/32*int64(bits.OnesCount32(k.running)) + int64(len(k.shared))/256 + k.program.local*int64(len(k.threadIDs))/8
-	if w.executed-w.checked < 4096+16*words { // so that hashing costs little
+	size := (int64(k.program.slots)+32*k.program.local)*int64(bits.OnesCount32(k.running)) + int64(len(k.shared))
+	if w.executed-w.checked < 4096+size/16 { // so that hashing costs little
 		return
 	}
 	w.checked = w.executed

@@ -142,7 +142,7 @@ func element[T word](offset uint64) uint64 {
 func gather[T word](to, addr *alu.Vec, win *window, offset, wrap uint64, mask uint32) uint32 {
 	offset -= win.base
 	count, data := win.count, win.data
-	if mask == allLanes && win.stride == 0 {
+	if _, _ = *to, *addr; mask == allLanes && win.stride == 0 {
 		for i := range addr {
 			at := (addr[i] + offset) & wrap
 			if element[T](at) >= count {
@@ -167,7 +167,7 @@ func gather[T word](to, addr *alu.Vec, win *window, offset, wrap uint64, mask ui
 func scatter[T word](from, addr *alu.Vec, win *window, offset, wrap uint64, mask uint32) uint32 {
 	offset -= win.base
 	count, data := win.count, win.data
-	if mask == allLanes && win.stride == 0 {
+	if _, _ = *from, *addr; mask == allLanes && win.stride == 0 {
 		for i := range addr {
 			at := (addr[i] + offset) & wrap
 			if element[T](at) >= count {

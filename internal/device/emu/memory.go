@@ -170,6 +170,12 @@ func giveBack(b []byte) error {
 	return syscall.Munmap(b)
 }
 
+func (s *addressSpace) giveAllBack() {
+	for _, r := range s.regions {
+		_ = giveBack(r.data) // nobody is left to tell
+	}
+}
+
 // allocate backs r with zeroed memory and enters it in the table.
 func (d *Device) allocate(r *Region) (err error) {
 	if d.memory.next >= heapAddress-1<<50 {
@@ -197,7 +203,7 @@ func (d *Device) Alloc(bytes int64) (device.Ptr, error) {
 func (d *Device) AllocAt(p device.Ptr, bytes int64) error {
 	d.lock()
 	defer d.unlock()
-	addr, s := uint64(p), &d.memory
+	addr, s := uint64(p), d.memory
 	end, i := addr+uint64(max(bytes, 0)), s.above(addr)
 	switch {
 	case addr == 0, addr%16 != 0, addr >= heapAddress, end >= heapAddress, addr < firstAddress && end > windows:

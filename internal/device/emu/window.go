@@ -51,7 +51,7 @@ func split(space ptx.Space, addr uint64) (ptx.Space, uint64) {
 // nearestRegion returns the region that holds an address, or else the nearest, or nil.
 func (w *warp) nearestRegion(space ptx.Space, addr uint64) *Region {
 	dev := w.launch.dev
-	memory := &dev.memory
+	memory := dev.memory
 	switch regions := w.program.regions; {
 	case windowOf(space) != 0:
 		if i := addr >> regionShift; 0 < i && i < uint64(len(regions)) && (regions[i].Space == space || space == ptx.Param) {

@@ -96,22 +96,26 @@ func (m *mods) take(choices ...string) string {
 func (m *mods) flag(word string) bool { return m.take(word) != "" }
 
 // The loops below are small enough to be inlined together with a function
-// literal, which makes a loop without calls for each frequent instruction.
+// literal, which makes a loop without calls for each frequent instruction. Their
+// first lines take the checks for nil out of the loop.
 
 func each1(d, a *Vec, n Span, f func(a uint64) uint64) {
-	for i := n.Lo; i < min(n.Hi, 32); i++ {
+	_, _ = *d, *a
+	for i, end := n.Lo, min(n.Hi, 32); i < end; i++ {
 		d[i] = f(a[i])
 	}
 }
 
 func each2(d, a, b *Vec, n Span, f func(a, b uint64) uint64) {
-	for i := n.Lo; i < min(n.Hi, 32); i++ {
+	_, _, _ = *d, *a, b[0]
+	for i, end := n.Lo, min(n.Hi, 32); i < end; i++ {
 		d[i] = f(a[i], b[i])
 	}
 }
 
 func each3(d, a, b, c *Vec, n Span, f func(a, b, c uint64) uint64) {
-	for i := n.Lo; i < min(n.Hi, 32); i++ {
+	_, _, _, _ = *d, *a, *b, *c
+	for i, end := n.Lo, min(n.Hi, 32); i < end; i++ {
 		d[i] = f(a[i], b[i], c[i])
 	}
 }
@@ -195,6 +199,12 @@ func Insert(offset, width int) Func {
 
 // Mask returns the lanes of a span in which a predicate holds.
 func Mask(p *Vec, n Span) (mask uint32) {
+	if n.Hi-n.Lo == 32 {
+		for i := 0; i < 32; i += 4 {
+			mask |= uint32(p[i]&1+p[i+1]&1<<1+p[i+2]&1<<2+p[i+3]&1<<3) << i
+		}
+		return mask
+	}
 	for i := min(n.Hi, 32); i > n.Lo; i-- {
 		mask += mask + uint32(p[(i-1)&31]&1)
 	}
@@ -210,3 +220,6 @@ func bit(b bool) uint64 {
 	}
 	return 0
 }
+
+// pick chooses without a branch.
+func pick(first bool, a, b uint64) uint64 { return b ^ (a^b)&-bit(first) }

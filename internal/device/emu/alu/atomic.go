@@ -17,7 +17,6 @@ func Combiner(name string, typ ptx.Type, ftz bool) func(old, b, c uint64) uint64
 		return nil
 	}
 	t := intTypeOf(typ)
-	pick := func(first bool, a, b uint64) uint64 { return b ^ (a^b)&-bit(first) }
 	return map[string]func(old, b, c uint64) uint64{
 		"add":  func(old, b, _ uint64) uint64 { return old + b },
 		"and":  func(old, b, _ uint64) uint64 { return old & b },

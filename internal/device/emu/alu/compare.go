@@ -38,6 +38,10 @@ func comparison(test uint64, t ptx.Type, ftz bool) Func {
 		return func(d *Vec, s Src, n Span) {
 			each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bit(outcome(f32(a), f32(b))&test != 0) })
 		}
+	case f == double:
+		return func(d *Vec, s Src, n Span) {
+			each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bit(outcome(f64(a), f64(b))&test != 0) })
+		}
 	case float:
 		mode := floatMode{format: f, ftz: ftz}
 		return op2(func(a, b uint64) uint64 { return bit(outcome(mode.value(a), mode.value(b))&test != 0) }).Func

@@ -62,7 +62,12 @@ func intToInt(to, from intType, sat bool) Op {
 
 func intToFloat(to floatMode, from intType) Op {
 	if from.bits <= 32 && to == (floatMode{format: single}) {
-		return op1(func(a uint64) uint64 { return bits32(float32(float64(int64(from.extend(a))))) })
+		return Op{Sources: 1, Func: func(d *Vec, s Src, n Span) {
+			each1(d, s.A, n, func(a uint64) uint64 { return uint64(math.Float32bits(float32(int64(from.extend(a))))) })
+		}}
+	}
+	if from.bits <= 32 && to.format == double && !to.sat {
+		return op1(func(a uint64) uint64 { return math.Float64bits(float64(int64(from.extend(a)))) })
 	}
 	return op1(func(a uint64) uint64 {
 		a = from.extend(a)
@@ -90,13 +95,18 @@ func floatToInt(to intType, from floatMode, mode rounding) Op {
 	if from.format == double || to.bits == 64 {
 		nan = to.extend(1 << (to.bits - 1))
 	}
+	low, high, plain := float64(least), float64(greatest), from == floatMode{format: single}
 	return op1(func(a uint64) uint64 {
-		switch x := round(from.value(a)); {
+		x := float64(f32(a))
+		if !plain {
+			x = from.value(a)
+		}
+		switch x = round(x); {
 		case x != x:
 			return nan
-		case x >= float64(greatest):
+		case x >= high:
 			return greatest
-		case x <= float64(least):
+		case x <= low:
 			return uint64(least)
 		case x < 0:
 			return uint64(int64(x))
@@ -108,10 +118,7 @@ func floatToInt(to intType, from floatMode, mode rounding) Op {
 
 func floatToFloat(to, from floatMode, integral bool) func(uint64) uint64 {
 	round := toIntegral[to.mode]
-	if from.format == bfloat && to == (floatMode{format: single}) {
-		return func(a uint64) uint64 { return a << 16 }
-	}
-	return func(a uint64) uint64 {
+	general := func(a uint64) uint64 {
 		x := from.value(a)
 		switch {
 		case x != x && !to.sat && (from.format == double || to.format == double):
@@ -121,6 +128,25 @@ func floatToFloat(to, from floatMode, integral bool) func(uint64) uint64 {
 		}
 		return to.result(exact{near: x})
 	}
+	switch plain := func(f floatMode, want format) bool { return f == floatMode{format: want} }; {
+	case plain(from, bfloat) && plain(to, single):
+		return func(a uint64) uint64 { return a << 16 }
+	case plain(from, single) && plain(to, double):
+		return func(a uint64) uint64 {
+			if x := f32(a); x == x {
+				return math.Float64bits(float64(x))
+			}
+			return general(a)
+		}
+	case plain(from, double) && plain(to, single):
+		return func(a uint64) uint64 {
+			if x := f64(a); x == x {
+				return bits32(float32(x))
+			}
+			return general(a)
+		}
+	}
+	return general
 }
 
 // convertNaN keeps a NaN's sign and the top of its payload, and makes it quiet.

@@ -2,6 +2,7 @@ package alu
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gpunb/toolkit/internal/ptx"
 )
@@ -52,14 +53,24 @@ func sqrt32(d *Vec, s Src, n Span) {
 // fma32 works in double precision, where the product is exact. Rounding twice
 // can only go wrong if the sum looks like a tie or is subnormal as a float32.
 func fma32(d *Vec, s Src, n Span) {
-	for i := n.Lo; i < min(n.Hi, 32); i++ {
-		p, c := float64(f32(s.A[i]))*float64(f32(s.B[i])), float64(f32(s.C[i]))
+	terms := func(i uint) (float64, float64) {
+		return float64(f32(s.A[i])) * float64(f32(s.B[i])), float64(f32(s.C[i]))
+	}
+	var doubtful uint32
+	_, _, _, _ = *d, *s.A, *s.B, *s.C
+	for i, end := n.Lo, min(n.Hi, 32); i < end; i++ {
+		p, c := terms(i)
 		r := p + c
-		if x := math.Float64bits(r); x<<35 == 1<<63 || x<<1-1 < (1023-126)<<53 {
-			d[i] = single.encode(sum(p, c, nearestEven), nearestEven)
+		if x := math.Float64bits(r); x<<35 == 1<<63 || x<<1-1 < (1023-126)<<53 || r != r {
+			doubtful |= 1 << i
 		} else {
-			d[i] = bits32(float32(r))
+			d[i] = uint64(math.Float32bits(float32(r)))
 		}
+	}
+	for ; doubtful != 0; doubtful &= doubtful - 1 {
+		i := uint(bits.TrailingZeros32(doubtful))
+		p, c := terms(i)
+		d[i] = single.encode(sum(p, c, nearestEven), nearestEven)
 	}
 }
 
@@ -217,6 +228,11 @@ func (f floatMode) approximate(g func(float64) float64) Op {
 
 func (f floatMode) changeSign(drop, flip uint64) Op {
 	magnitude, infinity := f.sign()-1, f.infinity()
+	if f.format == single && !f.ftz {
+		return Op{Sources: 1, Func: func(d *Vec, s Src, n Span) {
+			each1(d, s.A, n, func(a uint64) uint64 { return bits32(f32(a&^drop ^ flip)) })
+		}}
+	}
 	return op1(func(a uint64) uint64 {
 		switch {
 		case a&magnitude > infinity && f.format == double:
@@ -238,7 +254,14 @@ func (f format) rank(a uint64) int64 {
 
 func (f floatMode) extreme(greatest bool, m *mods) Op {
 	keepNaN, xorSign := m.flag("NaN"), m.flag("xorsign") && m.flag("abs")
+	plain := f.format == single && !f.ftz && !xorSign
 	return op2(func(a, b uint64) uint64 {
+		switch x, y := f32(a), f32(b); {
+		case plain && x < y:
+			return pick(greatest, b, a)
+		case plain && x > y:
+			return pick(greatest, a, b)
+		}
 		a, b = f.operand(a), f.operand(b)
 		var sign uint64
 		if xorSign {
