@@ -6,8 +6,10 @@ library=github.com/gpunb/toolkit
 case "$*" in
 "mod init gonb_"*)
 	# The cells' module starts with the library's own requirements and checksums.
+	# GoNB would watch every file under a one-line replace, and open each in gopls.
 	cat "$GPUNB_SOURCE/go.mod" >go.mod && cat "$GPUNB_SOURCE/go.sum" >go.sum &&
-		exec "$GPUNB_GO" mod edit -module "$3" -require "$library@v0.0.0" -replace "$library=$GPUNB_SOURCE"
+		"$GPUNB_GO" mod edit -module "$3" -require "$library@v0.0.0" -replace "$library=$GPUNB_SOURCE" &&
+		sed -i 's/^replace \(.*=>.*\)/replace (\n\t\1\n)/' go.mod
 	exit
 	;;
 get | "get -t")

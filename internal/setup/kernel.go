@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -68,8 +67,13 @@ func (s *Site) WriteKernelspec(dataDir, command string, gonbFlags ...string) (st
 	for name, value := range env {
 		env[name] = strings.ReplaceAll(value, "$", "$$") // Jupyter expands variables in them
 	}
+	argv := []string{
+		command, "kernel", "--go", s.Go.Command(), "--", "--kernel", "{connection_file}",
+		// GoNB's routine log would bury Jupyter's address in the terminal.
+		"--logtostderr=false", "--log_file=" + os.DevNull, "--stderrthreshold=FATAL",
+	}
 	spec, err := json.MarshalIndent(map[string]any{
-		"argv":           slices.Concat([]string{command, "kernel", "--go", s.Go.Command(), "--", "--kernel", "{connection_file}"}, gonbFlags),
+		"argv":           append(argv, gonbFlags...),
 		"display_name":   "Go (gpunb)",
 		"language":       "go",
 		"interrupt_mode": "message",
