@@ -51,6 +51,7 @@ type profiler struct {
 	timer   deviceTimer // nil until a GPU is given work
 	lastID  int64
 	open    map[*engine.Op]result.Span // between Before and After
+	queuing int                        // those of them that give a GPU work
 	pending map[int64]result.Span      // device spans that lack their times
 	streams map[device.Stream]int
 	depth   int
@@ -136,9 +137,10 @@ func (p *profiler) Before(op *engine.Op) {
 		p.timer.unblock()
 	}
 	if p.timer != nil && onDevice(op) {
-		if len(p.pending) >= maxPending && len(p.open) == 0 {
+		if len(p.pending) >= maxPending && p.queuing == 0 {
 			entered = p.collect()
 		}
+		p.queuing++
 		p.fail(p.timer.before(s.ID, op))
 	}
 	s.Start = p.now()
@@ -157,6 +159,7 @@ func (p *profiler) After(op *engine.Op) {
 	}
 	delete(p.open, op)
 	if p.timer != nil && onDevice(op) {
+		p.queuing--
 		p.fail(p.timer.after(s.ID, op))
 	}
 	if p.done {
