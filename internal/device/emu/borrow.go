@@ -15,7 +15,7 @@ import (
 func (d *Device) Map(p device.Ptr, data []byte) error {
 	d.lock()
 	defer d.unlock()
-	addr, s := uint64(p), &d.memory
+	addr, s := uint64(p), d.memory
 	end, i := addr+uint64(len(data)), s.above(addr)
 	if addr == 0 || end >= heapAddress || addr < firstAddress && end > windows || s.find(addr) != nil || i < len(s.regions) && s.regions[i].Base < end {
 		return fmt.Errorf("cannot map %d bytes at %#x: the range is reserved or in use", len(data), addr)

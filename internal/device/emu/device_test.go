@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,7 @@ KERNEL wait(volatile int* x) { while (x[threadIdx.x % 2] != -1) {} }
 KERNEL barriers(volatile int* x) { for (;;) __syncthreads(); }
 KERNEL nothing(volatile int* x) {}
 KERNEL poke(char* x, long long i) { x[i] = 7; }
+KERNEL swap_pairs(char* x, int step) { auto p = (long long*)(x + (int)threadIdx.x * step); *p = *p << 32 | *p >> 32; }
 KERNEL print() {
     for (volatile int i = 0; i < blockIdx.x % 3 * 2000; i++) {}
     printf("%d.%d ", blockIdx.x, threadIdx.x);
@@ -107,20 +109,20 @@ func TestBadCalls(t *testing.T) {
 	}
 }
 
-func TestAllocAt(t *testing.T) {
-	dev := emu.New(device.H100, nil)
-	const onGPU, onEmulator = device.Ptr(0x7f12_3400_0000), device.Ptr(1 << 48)
-	if err := errors.Join(dev.AllocAt(onGPU+512, 512), dev.AllocAt(onGPU, 512), dev.AllocAt(onEmulator, 512)); err != nil {
-		t.Fatal(err)
+// A view of an array starts at any element, but alignment is judged by the address.
+func TestMappedView(t *testing.T) {
+	r := devicetest.Build(t, emu.New(device.H100, nil), deviceSource, compile.Options{})
+	const base = device.Ptr(0x7f12_3400_0000)
+	dev, values := r.Dev.(*emu.Device), []int32{0, 1, 2, 3, 4, 5, 6, 7}
+	r.Must(dev.Map(base+4, devicetest.Bytes(values[1:7])))
+	defer dev.Unmap(base + 4)
+	r.Launch("swap_pairs", devicetest.Grid(1, 2), base+8, 8)
+	if want := []int32{0, 1, 3, 2, 5, 4, 6, 7}; !slices.Equal(values, want) {
+		t.Errorf("got %v, want %v", values, want)
 	}
-	r := devicetest.Build(t, dev, deviceSource, compile.Options{})
-	for _, p := range []device.Ptr{onGPU, onGPU + 512, onEmulator} {
-		r.Launch("poke", devicetest.Grid(1, 1), p, int64(511))
-		devicetest.Expect(r, p+510, []byte{0, 7})
-	}
-	for _, p := range []device.Ptr{0, onGPU - 16, onGPU + 1008, onGPU + 2049, 1 << 47} {
-		if dev.AllocAt(p, 32) == nil {
-			t.Errorf("%#x was accepted", p)
+	for step, want := range map[int]emu.FaultKind{4: emu.Misaligned, 16: emu.OutOfBounds, -8: emu.OutOfBounds} {
+		if f, ok := errors.AsType[*emu.Fault](r.Try("swap_pairs", devicetest.Grid(1, 2), base+8, step)); !ok || f.Kind != want {
+			t.Errorf("a step of %d bytes: got %v", step, f)
 		}
 	}
 }

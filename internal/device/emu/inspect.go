@@ -33,7 +33,7 @@ func (w *warp) observeAccess(a *access, exec func(w *warp)) {
 				continue
 			}
 		}
-		r, offset := win.region, addr-win.base
+		r, offset := win.region, addr-win.base+win.skew
 		if seen.Region[lane] != r {
 			seen.Region[lane] = r
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/gpunb/toolkit/internal/ptx"
 )
 
-// The address space. What lies below 2^47 is left to AllocAt.
+// The address space. What lies below 2^47 is left to Map.
 const (
 	// windows + space<<32 is where generic addresses see shared, local and parameter memory.
 	windows      = 1 << 47
@@ -194,28 +194,6 @@ func (d *Device) Alloc(bytes int64) (device.Ptr, error) {
 	r := &Region{Space: ptx.Global, Size: bytes}
 	err := d.allocate(r)
 	return device.Ptr(r.Base), err
-}
-
-// AllocAt allocates zeroed memory at the address that an allocation has on
-// another device, a GPU or an emulator, so that a launch can be replayed on
-// copies with its pointers unchanged. The address must be a multiple of 16 and
-// the range unused. To copy an emulator, call it before Load and Alloc.
-func (d *Device) AllocAt(p device.Ptr, bytes int64) error {
-	d.lock()
-	defer d.unlock()
-	addr, s := uint64(p), d.memory
-	end, i := addr+uint64(max(bytes, 0)), s.above(addr)
-	switch {
-	case addr == 0, addr%16 != 0, addr >= heapAddress, end >= heapAddress, addr < firstAddress && end > windows:
-		return fmt.Errorf("cannot allocate %d bytes at %#x: the address is reserved or not a multiple of 16", bytes, addr)
-	case s.find(addr) != nil, i < len(s.regions) && s.regions[i].Base < end:
-		return fmt.Errorf("cannot allocate %d bytes at %#x: the range is in use", bytes, addr)
-	}
-	err := d.allocate(&Region{Space: ptx.Global, Base: addr, Size: bytes})
-	if err == nil {
-		s.next = max(s.next, (end/gap+2)*gap)
-	}
-	return err
 }
 
 // Free releases an allocation. Any later use of its address is a fault.

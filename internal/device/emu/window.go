@@ -24,7 +24,8 @@ type access struct {
 // window remembers the region that an instruction last touched, so that most
 // accesses need one comparison and no search.
 type window struct {
-	base   uint64 // the region's address, as the instruction sees it
+	base   uint64 // the region's first aligned address, as the instruction sees it
+	skew   uint64 // how far that lies into the region
 	count  uint64 // how many aligned accesses fit in it
 	data   unsafe.Pointer
 	stride uint64 // from one lane's copy of local memory to the next
@@ -32,7 +33,7 @@ type window struct {
 	last   uint64 // the address of the previous poll
 }
 
-// bytes returns the rest of the region from an address that lies in it.
+// bytes returns the rest of the region from an address that lies in it, for a window of single bytes.
 func (win *window) bytes(lane int, addr uint64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(win.data, uint64(lane)*win.stride)), win.region.Size)[addr-win.base:]
 }
@@ -93,7 +94,8 @@ func (w *warp) resolve(a *access, win *window, lane int, addr uint64) *Fault {
 		case ptx.Param:
 			data = w.params[r.Offset:]
 		}
-		*win = window{addr - (at - r.Base), uint64(r.Size) / a.width, unsafe.Pointer(&data[0]), uint64(stride), r, win.last}
+		skew := -r.Base % a.width
+		*win = window{addr - (at - r.Base) + skew, skew, (uint64(r.Size) - skew) / a.width, unsafe.Pointer(&data[skew]), uint64(stride), r, win.last}
 		return nil
 	}
 	f := w.newFault(kind, lane)
