@@ -10,7 +10,7 @@ import (
 )
 
 // Result is the outcome of a measurement: a [*Timing], [*Comparison], [*Curves],
-// [*Tuning], [*Trace], [*Roof] or [*Summary].
+// [*Tuning], [*Trace], [*Roof], [*Summary] or [*Diagnosis].
 type Result interface {
 	Show()
 	String() string
@@ -96,6 +96,8 @@ func wrapResult(r result.Result) Result {
 		return &Trace{plottedOf(r)}
 	case *result.Roofline:
 		return &Roof{plottedOf(r)}
+	case *result.Diagnosis:
+		return diagnosisOf(r)
 	case *result.Device:
 		return &Summary{shown[*result.Device]{r}}
 	}

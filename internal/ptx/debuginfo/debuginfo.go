@@ -1,0 +1,189 @@
+// Package debuginfo reads the names and types of variables from the DWARF
+// sections of PTX that was compiled with -G.
+package debuginfo
+
+import (
+	"debug/dwarf"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Variable is a parameter or a variable, as the source declares it.
+type Variable struct {
+	Name   string
+	Type   dwarf.Type // nil if it is not known
+	Offset int64      // in the PTX variable that holds it
+}
+
+// Info describes one module.
+type Info struct {
+	// Params and Locals are by a function's PTX name. Locals includes shared arrays.
+	Params, Locals map[string][]Variable
+	// Stored lists what lies in each PTX variable: a function's stack holds many.
+	Stored map[string][]Variable
+}
+
+const (
+	attrLinkageName = dwarf.Attr(0x2007) // DW_AT_MIPS_linkage_name
+	opAddress       = 0x03
+	opPlus          = 0x23
+)
+
+// Read returns what the PTX says. Without debugging sections that is nothing.
+func Read(ptx string) (*Info, error) {
+	info := &Info{map[string][]Variable{}, map[string][]Variable{}, map[string][]Variable{}}
+	abbrev, _ := section(ptx, ".debug_abbrev")
+	entries, symbols := section(ptx, ".debug_info")
+	if len(entries) == 0 {
+		return info, nil
+	}
+	data, err := dwarf.New(abbrev, nil, nil, entries, nil, nil, nil, nil)
+	if err == nil {
+		err = info.read(data, symbols)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the compiler's debugging information: %w", err)
+	}
+	return info, nil
+}
+
+func (info *Info) read(data *dwarf.Data, symbols []string) error {
+	var scopes []string // the function around each open entry
+	depth := 0          // of that function's parameters
+	for r := data.Reader(); ; {
+		e, err := r.Next()
+		if e == nil {
+			return err
+		}
+		function := ""
+		if len(scopes) > 0 {
+			function = scopes[len(scopes)-1]
+		}
+		switch e.Tag {
+		case 0:
+			scopes = scopes[:max(len(scopes)-1, 0)]
+		case dwarf.TagSubprogram:
+			function, _ = e.Val(attrLinkageName).(string)
+			depth = len(scopes) + 1
+		case dwarf.TagFormalParameter, dwarf.TagVariable:
+			v := describe(data, e)
+			if symbol, offset, ok := location(e, symbols); ok {
+				info.Stored[symbol] = append(info.Stored[symbol], Variable{v.Name, v.Type, offset})
+			}
+			if e.Tag == dwarf.TagFormalParameter && len(scopes) == depth {
+				info.Params[function] = append(info.Params[function], v)
+			} else {
+				info.Locals[function] = append(info.Locals[function], v)
+			}
+		}
+		if e.Children {
+			scopes = append(scopes, function)
+		}
+	}
+}
+
+func describe(data *dwarf.Data, e *dwarf.Entry) (v Variable) {
+	if origin, inlined := e.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); inlined {
+		r := data.Reader()
+		r.Seek(origin)
+		if declared, _ := r.Next(); declared != nil {
+			e = declared
+		}
+	}
+	v.Name, _ = e.Val(dwarf.AttrName).(string)
+	if at, ok := e.Val(dwarf.AttrType).(dwarf.Offset); ok {
+		v.Type, _ = data.Type(at) // package dwarf does not know all of C++
+	}
+	return v
+}
+
+// location returns the place of a variable that lies at a fixed offset from a symbol.
+func location(e *dwarf.Entry, symbols []string) (symbol string, offset int64, ok bool) {
+	code, _ := e.Val(dwarf.AttrLocation).([]byte)
+	if len(code) < 9 || code[0] != opAddress {
+		return "", 0, false
+	}
+	n, rest := binary.LittleEndian.Uint64(code[1:]), code[9:]
+	if len(rest) > 0 {
+		plus, used := binary.Uvarint(rest[1:])
+		if offset = int64(plus); rest[0] != opPlus || used != len(rest)-1 {
+			return "", 0, false
+		}
+	}
+	if n-1 >= uint64(len(symbols)) {
+		return "", 0, false
+	}
+	return symbols[n-1], offset, true
+}
+
+var widths = map[string]int{".b8": 1, ".b16": 2, ".b32": 4, ".b64": 8}
+
+// section assembles a section. The address of symbols[i] is i+1, and that of a section 0.
+func section(ptx, name string) (data []byte, symbols []string) {
+	_, text, _ := strings.Cut(ptx, ".section\t"+name+"\n")
+	text, _, _ = strings.Cut(text, "}")
+	for line := range strings.Lines(text) {
+		directive, values, _ := strings.Cut(strings.TrimSpace(line), " ")
+		width := widths[directive]
+		if width == 0 {
+			continue
+		}
+		for value := range strings.SplitSeq(values, ",") {
+			value = strings.TrimSpace(value)
+			n, err := strconv.ParseInt(value, 0, 64)
+			if err != nil && width == 8 {
+				symbols = append(symbols, value)
+				n = int64(len(symbols))
+			}
+			data = binary.LittleEndian.AppendUint64(data, uint64(n))[:len(data)+width]
+		}
+	}
+	return data, symbols
+}
+
+// Plain returns t without typedefs and qualifiers.
+func Plain(t dwarf.Type) dwarf.Type {
+	for {
+		switch wrapped := t.(type) {
+		case *dwarf.TypedefType:
+			t = wrapped.Type
+		case *dwarf.QualType:
+			t = wrapped.Type
+		default:
+			return t
+		}
+	}
+}
+
+// Elements returns the extents of an array type and the type of its elements.
+// Any other type has no extents and is its own element.
+func Elements(t dwarf.Type) (extents []int64, elem dwarf.Type) {
+	for {
+		array, ok := Plain(t).(*dwarf.ArrayType)
+		if !ok {
+			return extents, Plain(t)
+		}
+		extents, t = append(extents, array.Count), array.Type
+	}
+}
+
+// Member returns the scalar at an offset in t and the way to it, such as ".rows[2]".
+func Member(t dwarf.Type, offset int64) (path string, member dwarf.Type) {
+	switch t := Plain(t).(type) {
+	case *dwarf.ArrayType:
+		if size := t.Type.Size(); size > 0 {
+			path, member = Member(t.Type, offset%size)
+			return fmt.Sprintf("[%d]%s", offset/size, path), member
+		}
+	case *dwarf.StructType:
+		for _, f := range t.Field {
+			if f.ByteOffset <= offset && offset < f.ByteOffset+f.Type.Size() {
+				path, member = Member(f.Type, offset-f.ByteOffset)
+				return "." + f.Name + path, member
+			}
+		}
+	}
+	return "", Plain(t)
+}
