@@ -49,6 +49,18 @@ func TestViewsShareMemory(t *testing.T) {
 	equal(t, "shape", a.Shape(), []int{2, 3})
 }
 
+// cgo refuses such memory unless it is passed as plain bytes.
+func TestHostMemoryBesidePointers(t *testing.T) {
+	host := &struct {
+		next *int
+		data [2]int32
+	}{new(int), [2]int32{1, 2}}
+	a := gpunb.FromSlice(host.data[:])
+	gpunb.Map("a *= 3", gpunb.Vars{"a": a})
+	a.Download(host.data[:])
+	equal(t, "data", host.data[:], []int32{3, 6})
+}
+
 func TestEmptyArrays(t *testing.T) {
 	a := gpunb.Rand[float32](1, 0, 4)
 	gpunb.Map("a += 1", gpunb.Vars{"a": a})

@@ -12,11 +12,17 @@ package cuda
 // One crossing into C sets the context and launches, so the caller need not
 // lock its thread. The arguments go as one buffer, whatever their sizes.
 static CUresult launch(CUcontext ctx, CUfunction f, CUstream s, unsigned gx, unsigned gy, unsigned gz,
-		unsigned bx, unsigned by, unsigned bz, unsigned shared, void *params, size_t size) {
+		unsigned bx, unsigned by, unsigned bz, unsigned shared, char *params, size_t size) {
 	void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, params, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
 	CUresult r = cuCtxSetCurrent(ctx);
 	return r ? r : cuLaunchKernel(f, gx, gy, gz, bx, by, bz, shared, s, NULL, size ? extra : NULL);
 }
+
+// Host memory crosses as char*. Given a void*, cgo panics if the bytes are part
+// of a Go value that also holds pointers.
+static CUresult upload(CUdeviceptr dst, char *src, size_t n, CUstream s) { return cuMemcpyHtoDAsync(dst, src, n, s); }
+static CUresult download(char *dst, CUdeviceptr src, size_t n, CUstream s) { return cuMemcpyDtoHAsync(dst, src, n, s); }
+static int pinned(char *p) { unsigned flags; return cuMemHostGetFlags(&flags, p) == CUDA_SUCCESS; }
 
 static void flush(void) { fflush(stdout); }
 */
@@ -99,7 +105,17 @@ func rawStream(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())
 func launch(ctx rawContext, fn rawFunction, s cu.Stream, shape *device.Shape, params []byte) error {
 	g, b := &shape.Grid, &shape.Block
 	return result(C.launch(ctx, fn, rawStream(s), C.uint(g[0]), C.uint(g[1]), C.uint(g[2]), C.uint(b[0]), C.uint(b[1]), C.uint(b[2]),
-		C.uint(shape.Shared), unsafe.Pointer(unsafe.SliceData(params)), C.size_t(len(params))))
+		C.uint(shape.Shared), chars(params), C.size_t(len(params))))
+}
+
+func chars(b []byte) *C.char { return (*C.char)(unsafe.Pointer(unsafe.SliceData(b))) }
+
+func upload(dst device.Ptr, src []byte, s cu.Stream) error {
+	return result(C.upload(C.CUdeviceptr(dst), chars(src), C.size_t(len(src)), rawStream(s)))
+}
+
+func download(dst []byte, src device.Ptr, s cu.Stream) error {
+	return result(C.download(chars(dst), C.CUdeviceptr(src), C.size_t(len(dst)), rawStream(s)))
 }
 
 // flushPrintf empties C's stdout, where the driver puts what kernels print.
@@ -110,7 +126,7 @@ func loadCubin(cubin []byte) (m rawModule, err error) {
 	return m, err
 }
 
-func cString(s string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(s), 0)[0])) }
+func cString(s string) *C.char { return chars(append([]byte(s), 0)) }
 
 func moduleFunction(m rawModule, name string) (fn rawFunction, err error) {
 	err = result(C.cuModuleGetFunction(&fn, m, cString(name)))
@@ -162,7 +178,4 @@ func hostAlloc(bytes int64) ([]byte, error) {
 }
 
 // isPinned reports whether b lies in memory from hostAlloc.
-func isPinned(b []byte) bool {
-	var flags C.uint
-	return C.cuMemHostGetFlags(&flags, unsafe.Pointer(unsafe.SliceData(b))) == C.CUDA_SUCCESS
-}
+func isPinned(b []byte) bool { return C.pinned(chars(b)) != 0 }

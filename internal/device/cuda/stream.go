@@ -24,26 +24,22 @@ type stream struct {
 }
 
 func (s *stream) Upload(dst device.Ptr, src []byte) error {
-	return s.transfer(src, func(host unsafe.Pointer) error {
-		return cu.MemcpyHtoDAsync(cu.DevicePtr(dst), host, int64(len(src)), s.s)
-	})
+	return s.transfer(src, func() error { return upload(dst, src, s.s) })
 }
 
 func (s *stream) Download(dst []byte, src device.Ptr) error {
-	return s.transfer(dst, func(host unsafe.Pointer) error {
-		return cu.MemcpyDtoHAsync(host, cu.DevicePtr(src), int64(len(dst)), s.s)
-	})
+	return s.transfer(dst, func() error { return download(dst, src, s.s) })
 }
 
 // transfer queues a copy, and waits for it unless the host side is pinned: the
 // driver must not keep a pointer into Go's heap.
-func (s *stream) transfer(host []byte, queue func(unsafe.Pointer) error) error {
+func (s *stream) transfer(host []byte, queue func() error) error {
 	if len(host) == 0 {
 		return nil
 	}
 	return s.gpu.do(func() error {
 		pinned := isPinned(host)
-		if err := queue(unsafe.Pointer(&host[0])); err != nil || pinned {
+		if err := queue(); err != nil || pinned {
 			return err
 		}
 		err := s.s.Synchronize()
