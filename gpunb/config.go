@@ -47,16 +47,19 @@ func (c Config) On(s *Stream) Config {
 	return c
 }
 
-func (d Dim) extents() [3]int { return [3]int{d.X, cmp.Or(d.Y, 1), cmp.Or(d.Z, 1)} }
+func (d *Dim) fill(extents *[3]int) {
+	extents[0], extents[1], extents[2] = d.X, cmp.Or(d.Y, 1), cmp.Or(d.Z, 1)
+}
 
-// shape resolves c for a kernel. It is not checked against the device's limits.
-func (c *Config) shape(b *engine.Bound) device.Shape {
-	s := device.Shape{Grid: c.Grid.extents(), Block: c.Block.extents(), Shared: c.Shared}
+// resolve gives s the shape that c means for a kernel, unchecked against the device's limits.
+func (c *Config) resolve(s *device.Shape, b *engine.Bound) {
+	c.Grid.fill(&s.Grid)
+	c.Block.fill(&s.Block)
+	s.Shared = c.Shared
 	if c.resident && c.Block == (Dim{}) {
 		s.Block[0] = b.SuggestedBlock(c.Shared)
 	}
 	if c.resident && c.Grid == (Dim{}) {
 		s.Grid[0] = b.ResidentBlocks(max(s.Threads(), 1), c.Shared)
 	}
-	return s
 }

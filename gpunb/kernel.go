@@ -3,7 +3,9 @@ package gpunb
 import (
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/gpunb/toolkit/internal/device"
 	"github.com/gpunb/toolkit/internal/engine"
 )
 
@@ -24,10 +26,12 @@ func (k *Kernel) Launch(cfg Config, args ...any) {
 // call is a launch that has been checked but not queued.
 type call struct {
 	engine.Call
-	// Room for most kernels' arguments, so that a launch allocates once.
-	params [64]byte
-	arrays [3]engine.Argument
+	// Room for most kernels' arguments, so that a launch allocates nothing.
+	params [96]byte
+	arrays [4]engine.Argument
 }
+
+var calls = sync.Pool{New: func() any { return new(call) }}
 
 // call checks and packs a launch. Label, if not nil, names an argument in errors.
 func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
@@ -35,7 +39,9 @@ func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
 	if len(args) != len(b.Params) {
 		fail("%s takes %d arguments, but %d were given", signature(b), len(b.Params), len(args))
 	}
-	c := &call{Call: engine.Call{Kernel: b, Stream: cfg.stream.queue(), Shape: cfg.shape(b)}}
+	c := calls.Get().(*call)
+	c.Kernel, c.Stream = b, cfg.stream.queue()
+	cfg.resolve(&c.Shape, b)
 	c.Params, c.Arrays = append(c.params[:0], make([]byte, b.ParamBytes)...), c.arrays[:0]
 	p := packer{request: &b.Request, arrays: c.Arrays}
 	for i, arg := range args {
@@ -51,7 +57,14 @@ func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
 	return c
 }
 
-func (c *call) launch() { must(c.Launch()) }
+// launch queues the call, which must not be used afterwards.
+func (c *call) launch() {
+	must(c.Launch())
+	if c.Reusable {
+		c.Call, c.arrays = engine.Call{}, [4]engine.Argument{}
+		calls.Put(c)
+	}
+}
 
 func (k *Kernel) bind() *engine.Bound {
 	if k == nil || k.kernel == nil {
@@ -110,7 +123,8 @@ type Occupancy struct {
 // memory. Without a GPU it is an H100's.
 func (k *Kernel) Occupancy(cfg Config) Occupancy {
 	b := k.bind()
-	s := cfg.shape(b)
+	var s device.Shape
+	cfg.resolve(&s, b)
 	s.Grid = [3]int{1, 1, 1}
 	if err := b.CheckShape(&s); err != nil {
 		fail("occupancy of %s: %w", b.Name, err)

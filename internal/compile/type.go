@@ -32,6 +32,7 @@ type Type struct {
 	Size, Align int
 	// Elem is what a pointer or array holds, without qualifiers or extents.
 	Elem *Type
+	lane Scalar
 }
 
 // Scalar is a number's class and size in bytes.
@@ -49,23 +50,25 @@ var (
 
 // Lane returns the scalar that t is made of: itself for a number, float for
 // float4, 16 bits for the half types. Other structs and void have none.
-func (t *Type) Lane() (Scalar, bool) {
-	if t.Class != Struct {
-		return Scalar{t.Class, t.Size}, t.Class != Void
+func (t *Type) Lane() (Scalar, bool) { return t.lane, t.lane.Size > 0 }
+
+func (t *Type) findLane() Scalar {
+	if t.Class != Struct && t.Class != Void {
+		return Scalar{t.Class, t.Size}
 	}
 	if halfName.MatchString(t.Name) {
-		return Scalar{Unsigned, 2}, true
+		return Scalar{Unsigned, 2}
 	}
 	m := vectorName.FindStringSubmatch(t.Name)
 	switch {
 	case m == nil:
-		return Scalar{}, false
+		return Scalar{}
 	case m[2] == "float" || m[2] == "double":
-		return Scalar{Float, laneSizes[m[2]]}, true
+		return Scalar{Float, laneSizes[m[2]]}
 	case m[1] == "u":
-		return Scalar{Unsigned, laneSizes[m[2]]}, true
+		return Scalar{Unsigned, laneSizes[m[2]]}
 	}
-	return Scalar{Signed, laneSizes[m[2]]}, true
+	return Scalar{Signed, laneSizes[m[2]]}
 }
 
 // reported returns the template arguments of the one argument of a mangled gpunb_report.
@@ -107,6 +110,7 @@ func decodeType(entry demangle.AST) (Type, error) {
 	}
 	name := strings.TrimSpace(eastConst.ReplaceAllString(demangle.ASTToString(parts[0]), "$2 $1$3"))
 	t := Type{Name: name, Class: Class(layout[0]), Size: layout[1], Align: layout[2]}
+	t.lane = t.findLane()
 	if len(parts) > 2 {
 		elem, err := decodeType(parts[2])
 		if err != nil {

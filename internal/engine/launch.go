@@ -19,6 +19,8 @@ type Call struct {
 	Arrays []Argument
 	// Bytes and Flops are the least traffic and the arithmetic, if known.
 	Bytes, Flops int64
+	// Reusable is set by Launch if no observer saw the call, and so none has kept it.
+	Reusable bool
 }
 
 // Argument is an array passed to a kernel.
@@ -41,7 +43,7 @@ func (c *Call) Launch() error {
 	}
 	c.Stream = e.stream(c.Stream)
 	var err error
-	if observers.Load() == nil && e.lost.Load() == nil {
+	if c.Reusable = observers.Load() == nil && e.lost.Load() == nil; c.Reusable {
 		err = e.Blame(c.queue()) // Do, without its allocations
 	} else if ok, why := c.admitted(); !ok {
 		return why
@@ -88,7 +90,7 @@ func (b *Bound) CheckShape(s *device.Shape) error {
 		}
 	}
 	r := &b.Resources
-	if threads, limit := s.Threads(), r.ThreadLimit(); threads > limit {
+	if threads, limit := s.Threads(), b.threadLimit; threads > limit {
 		why := ""
 		if limit == r.MaxThreads {
 			why = " that its __launch_bounds__ sets"
@@ -110,7 +112,7 @@ func (b *Bound) CheckShape(s *device.Shape) error {
 // SuggestedBlock returns the largest block size that reaches the kernel's best
 // occupancy with the given dynamic shared memory.
 func (b *Bound) SuggestedBlock(shared int) int {
-	limit := b.Resources.ThreadLimit()
+	limit := b.threadLimit
 	best, most := limit, 0.0
 	for threads := limit; threads > 0; threads = (threads - 1) / device.WarpSize * device.WarpSize {
 		if o := b.Engine.Info.Occupancy(b.Resources, threads, shared); o.Fraction > most {

@@ -55,8 +55,10 @@ type Bound struct {
 	Program *compile.Program
 	Loaded  device.Module
 	Hash    string // of the source and options
-	prints  bool
-	module  *Module
+
+	prints      bool
+	threadLimit int
+	module      *Module
 }
 
 // Kernel returns the kernel with the given C++ name, without looking for it.
@@ -183,7 +185,7 @@ func (m *Module) adopt(e *Engine, r compile.Request, p *compile.Program) error {
 			k.bound.Store(&Bound{
 				Engine: e, Name: k.Name, Kernel: compiled, Resources: m.program.Resources[compiled.Entry], Function: fn,
 				Request: m.request, Program: m.program, Loaded: m.loaded, Hash: hash,
-				prints: m.program.Prints(compiled.Entry), module: m,
+				prints: m.program.Prints(compiled.Entry), threadLimit: m.program.Resources[compiled.Entry].ThreadLimit(), module: m,
 			})
 		}
 		return nil

@@ -14,7 +14,9 @@ package cuda
 static CUresult launch(CUcontext ctx, CUfunction f, CUstream s, unsigned gx, unsigned gy, unsigned gz,
 		unsigned bx, unsigned by, unsigned bz, unsigned shared, char *params, size_t size) {
 	void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, params, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-	CUresult r = cuCtxSetCurrent(ctx);
+	CUcontext current;
+	CUresult r = cuCtxGetCurrent(&current);
+	if (!r && current != ctx) r = cuCtxSetCurrent(ctx);
 	return r ? r : cuLaunchKernel(f, gx, gy, gz, bx, by, bz, shared, s, NULL, size ? extra : NULL);
 }
 
