@@ -3,13 +3,34 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/gpunb/toolkit/internal/nbtest"
 	"github.com/gpunb/toolkit/internal/report"
 	"github.com/gpunb/toolkit/internal/result"
+	"github.com/gpunb/toolkit/internal/store"
 	"github.com/gpunb/toolkit/internal/store/storetest"
 )
+
+func TestACellCarriesWhatDiffReads(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "saved.json")
+	cell := nbtest.Run(t, nbtest.Write(t, fmt.Sprintf(`import "github.com/gpunb/toolkit/gpunb"
+%%%%
+t := gpunb.Bench("nap", func() { time.Sleep(time.Millisecond) }, gpunb.Budget(10*time.Millisecond))
+t.Show()
+t.Save(%q)`, saved))).Cells[0]
+	want, err := os.ReadFile(saved)
+	if got := cell.Displays(store.MediaType); err != nil || len(got) != 1 || got[0] != string(want) {
+		t.Errorf("the cell carries %q, and Save wrote %q (%v)", got, want, err)
+	}
+	if tables, plots := cell.Displays("text/html"), cell.Displays("image/png"); len(tables) != 1 || len(plots) != 1 {
+		t.Errorf("the cell shows %d tables and %d plots, want one of each", len(tables), len(plots))
+	}
+}
 
 func TestDiffStatus(t *testing.T) {
 	t.Chdir(t.TempDir())

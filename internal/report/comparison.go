@@ -23,7 +23,7 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 	}
 	// Only wall time is common to a GPU and anything else.
 	common := result.Wall
-	if !has(result.CPU) && !has(result.Emulator) {
+	if !has(result.CPU) && !has(result.Emulator) && !c.ByWall {
 		common = result.Cold
 	}
 	unlike := slices.ContainsFunc(points, func(p store.Point) bool { return p.Basis != points[0].Basis })
@@ -40,8 +40,8 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		}
 		switch wall := units.Duration(t.Wall.Median.Value); t.Basis {
 		case result.GPU:
-			row[2] = render.Cell{Text: units.Duration(t.Cold.Median.Value), Strong: true}
-			row[3].Text, row[4].Text = units.Duration(t.Hot.Median.Value), wall
+			row[2] = render.Cell{Text: units.Duration(t.Cold.Median.Value), Strong: !c.ByWall}
+			row[3].Text, row[4] = units.Duration(t.Hot.Median.Value), render.Cell{Text: wall, Strong: c.ByWall}
 		case result.CPU:
 			row[4] = render.Cell{Text: wall, Strong: true}
 		default:
@@ -54,16 +54,21 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 			verdict.Text = BasisName(t.Basis) + " baseline"
 		case t.Basis == result.Emulator && verdict.Tone != render.Plain:
 			verdict = render.Cell{Text: verdict.Text + " to emulate"}
-		case s.Verdict != result.Baseline && unlike && has(result.GPU):
+		case s.Verdict != result.Baseline && unlike && has(result.GPU) && !c.ByWall:
 			verdict.Text += " (" + string(s.Metric) + ")"
 		}
 		table.Rows = append(table.Rows, slices.Concat(row, rateCells(t, &c.Provenance), []render.Cell{verdict, {Text: spread}}))
 	}
 	addTable(d, table, 200)
 
-	method := []string{"Times are medians."}
-	if common == result.Cold {
+	method := []string{"Times are medians; the plot's whiskers are their 95% intervals."}
+	switch {
+	case common == result.Cold:
 		method = append(method, "Verdicts compare cold times (L2 cache flushed).")
+	case c.ByWall:
+		method = append(method, "Verdicts compare wall times.")
+	case has(result.GPU):
+		method = append(method, "Two GPU cases are compared by cold time (L2 cache flushed), a GPU and a CPU by wall time.")
 	}
 	if mixed(points) {
 		method = append(method, "Emulated cases are compared only with each other.")

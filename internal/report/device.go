@@ -98,7 +98,7 @@ func rooflineDoc(r *result.Roofline) *render.Doc {
 			s := chart.Series{Name: pt.Name, Points: []chart.Point{{X: pt.Intensity, Y: pt.FlopRate / 1e9}}}
 			if pt.FlopRate == 0 {
 				// Only the intensity is known: the rate lies somewhere on a line below the roof.
-				s.Name, s.Dashed = s.Name+" (not timed)", true
+				s.Name, s.Dashed, s.Bare = s.Name+" (not timed)", true, true
 				s.Points = []chart.Point{{X: pt.Intensity, Y: r.Limit(lo) / 2e9}, {X: pt.Intensity, Y: r.Limit(pt.Intensity) / 1e9}}
 			}
 			series = append(series, s)

@@ -124,6 +124,16 @@ func TestEmulatorTimeIsNeverGPUTime(t *testing.T) {
 	}
 }
 
+func TestComparisonByWallPlotsWallTime(t *testing.T) {
+	c := storetest.Comparison("", storetest.Case("a", result.GPU, 1e-5, 8), storetest.Case("b", result.GPU, 2e-5, 8))
+	for byWall, want := range map[bool]string{false: "GPU time, cold", true: "wall time"} {
+		c.ByWall = byWall
+		if got := must(Plot(c)).X.Label.Text; got != want || strings.Contains(Text(c), "compare wall times") != byWall {
+			t.Errorf("by wall %v: the plot shows %q, and the text is\n%s", byWall, got, Text(c))
+		}
+	}
+}
+
 func TestOrigin(t *testing.T) {
 	live := storetest.Header("").Provenance
 	old := live

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpunb/toolkit/internal/render"
 	"github.com/gpunb/toolkit/internal/render/chart"
@@ -137,7 +138,9 @@ func tuningPlot(t *result.Tuning, h chart.Head, metric string) *plot.Plot {
 	if len(others) > 0 {
 		metric += ", at the best " + join(" and ", others...)
 	}
-	h.Origin = metric + " · " + h.Origin
+	if !strings.HasPrefix(strings.ToLower(h.Origin), metric) {
+		h.Origin = metric + " · " + h.Origin
+	}
 	return chart.TimeMap(h, x, y, g, cell(t.Trials[t.Best]))
 }
 

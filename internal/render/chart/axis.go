@@ -88,6 +88,7 @@ func (ax Axis) apply(a *plot.Axis, e extent, log bool, length vg.Length) {
 		}
 		a.Tick.Marker = thinned(a, ticks, length)
 		a.Tick.Label.Handler = powers{a.Tick.Label.Handler}
+		a.Label.Padding += 4
 	}
 }
 

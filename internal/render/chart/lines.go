@@ -15,6 +15,7 @@ type Series struct {
 	Name   string
 	Points []Point
 	Dashed bool
+	Bare   bool // without markers, for a line whose points were not measured
 	// Limit draws a grey line without markers: a bound, not a measurement.
 	Limit bool
 }
@@ -120,7 +121,7 @@ func (l look) sample(a area, at vg.Point) {
 	if len(l.Points) > 1 {
 		a.StrokeLine2(l.pen(), at.X-sampleWidth/2, at.Y, at.X+sampleWidth/2, at.Y)
 	}
-	if !l.Limit {
+	if !l.Limit && !l.Bare {
 		a.marker(l.index, seriesColor(l.index), at, 3.5)
 	}
 }
@@ -153,7 +154,7 @@ func (l look) draw(a area) {
 	if len(path) == 1 {
 		radius = 4.5
 	}
-	for i := 0; i < len(path) && !l.Limit; i += 1 + len(path)/mostMarkers {
+	for i := 0; i < len(path) && !l.Limit && !l.Bare; i += 1 + len(path)/mostMarkers {
 		if a.Contains(path[i]) {
 			a.marker(l.index, seriesColor(l.index), path[i], radius)
 		}
