@@ -133,6 +133,8 @@ func encode(r result.Result, extension string) ([]byte, error) {
 		return store.Encode(r)
 	case ".txt", ".bench":
 		return store.Benchmark(r)
+	case ".trace":
+		return store.Chrome(r, doc.Origin)
 	case ".csv":
 		return render.CSV(records(r, doc)), nil
 	case ".md", ".markdown":
@@ -148,7 +150,7 @@ func encode(r result.Result, extension string) ([]byte, error) {
 	case ".pdf":
 		return picture(chart.PDF)
 	}
-	return nil, fmt.Errorf("the extension %q names no format; use .json, .csv, .md, .html, .png, .svg, .pdf, or .txt for Go's benchmark format", extension)
+	return nil, fmt.Errorf("the extension %q names no format; use .json, .csv, .md, .html, .png, .svg, .pdf, .txt for Go's benchmark format, or .trace for Perfetto", extension)
 }
 
 // Load reads a result that was saved as JSON. It is shown as recorded, with its device and date.

@@ -69,9 +69,10 @@ func TestSaveEveryFormat(t *testing.T) {
 		".pdf": func(data []byte) bool {
 			return bytes.HasPrefix(data, []byte("%PDF")) && bytes.Contains(data, []byte("%%EOF"))
 		},
-		".txt":  func(data []byte) bool { return bytes.Contains(data, []byte("\nBenchmark")) },
-		".xlsx": nil,
-		"":      nil,
+		".txt":   func(data []byte) bool { return bytes.Contains(data, []byte("\nBenchmark")) },
+		".trace": func(data []byte) bool { return bytes.Contains(data, []byte(`"traceEvents"`)) },
+		".xlsx":  nil,
+		"":       nil,
 	}
 	unsupported := map[string]string{"trace": ".txt", "roofline": ".txt", "device": ".txt .png .svg .pdf"}
 	for _, r := range storetest.All(name) {
@@ -82,7 +83,7 @@ func TestSaveEveryFormat(t *testing.T) {
 			}
 			err := Save(r, path)
 			data := must(os.ReadFile(path))
-			if ok == nil || strings.Contains(unsupported[r.Kind()], extension) {
+			if ok == nil || strings.Contains(unsupported[r.Kind()], extension) || extension == ".trace" && r.Kind() != "trace" {
 				if err == nil || !strings.Contains(err.Error(), ".json") || string(data) != "old" {
 					t.Errorf("%s as %q: got %v, and the file holds %.20q", r.Kind(), extension, err, data)
 				}

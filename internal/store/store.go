@@ -1,5 +1,5 @@
-// Package store keeps results in files: as versioned JSON, and in Go's
-// benchmark format.
+// Package store keeps results in files: as versioned JSON, and for other tools in
+// Go's benchmark format and Chrome's trace format.
 //
 // Whatever Encode writes, Decode reads back exactly, and every later version
 // must. Whatever Decode returns is valid and has numbers of a sane size, so it

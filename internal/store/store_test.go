@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -150,6 +151,34 @@ func TestWriteFileErrorsNameThePath(t *testing.T) {
 	}
 	if left := must(os.ReadDir(dir)); len(left) != 1 {
 		t.Errorf("left %v behind", left)
+	}
+}
+
+func TestChromeTrace(t *testing.T) {
+	trace := storetest.Trace("add", 3)
+	// A second goroutine's call overlaps the upload and the launches.
+	trace.Spans = slices.Insert(trace.Spans, 2, result.Span{Lane: result.HostLane, Name: "other", Start: 50e-6, Duration: 60e-6})
+	var file struct{ TraceEvents []event }
+	if err := json.Unmarshal(must(Chrome(trace, "origin")), &file); err != nil {
+		t.Fatal(err)
+	}
+	spans, ends, names := trace.Spans, map[int]float64{}, map[int]any{}
+	for _, e := range file.TraceEvents {
+		if e.Phase == "M" {
+			names[e.Thread] = e.Args["name"]
+			continue
+		}
+		s := spans[0]
+		if e.Name != s.Name || math.Abs(e.Start-s.Start*1e6) > 1e-3 || math.Abs(*e.Duration-s.Duration*1e6) > 1e-3 || e.Start < ends[e.Thread] {
+			t.Errorf("%+v became %+v, in a row that is busy until %g", s, e, ends[e.Thread])
+		}
+		if want := map[result.Lane]string{result.HostLane: "calls", result.DeviceLane: "stream 0", result.RangeLane: "ranges, depth 0"}[s.Lane]; names[e.Thread] != want {
+			t.Errorf("%q is in the row %q, want %q", s.Name, names[e.Thread], want)
+		}
+		spans, ends[e.Thread] = spans[1:], e.Start+*e.Duration
+	}
+	if len(spans) > 0 || len(ends) != 4 {
+		t.Errorf("%d spans are missing, and %d rows are used; want 0 and 4", len(spans), len(ends))
 	}
 }
 
