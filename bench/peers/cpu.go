@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpunb/toolkit/cpu"
 )
@@ -27,7 +30,7 @@ func init() {
 	path := cpu.Parallel.Path()
 	suites = append(suites, suite{cpuHardware, []row{
 		{"cpu/simd-cos/go", "`SIMD.Cos`, 2^14", speedAtLeast(10), simdCos,
-			[]contender{elementwise("`math.Cos` loop", cpu.Scalar.Cos, inCache, batch)}},
+			[]contender{elementwise("`Scalar.Cos`", cpu.Scalar.Cos, inCache, batch), mathCos(inCache, batch)}},
 		{"cpu/simd-cos/numpy", "`SIMD.Cos`, 2^14", timeAtMost(1), simdCos,
 			[]contender{peer("cpu_peers.numpy_cos", args{"n": inCache, "batch": batch})}},
 		{"cpu/add", "`Parallel.Add`, 2^26", timeAtMost(1.1), elementwise(path, cpu.Parallel.Add, large, 1), torch("add_")},
@@ -54,6 +57,24 @@ func elementwise(name string, f func(y, x []float32), n, batch int) contender {
 		x, y := values(n), values(n)
 		f(y, x)
 		return entry{name: name, turn: wallClock(func() { f(y, x) }, batch), checksum: cpu.Scalar.Sum(y)}, nil
+	}
+}
+
+// mathCos is the loop over float64. It beats Scalar.Cos on amd64, where the
+// conversion of each float32 argument waits for the call before.
+func mathCos(n, batch int) contender {
+	return func(*python) (entry, error) {
+		x, y := make([]float64, n), make([]float64, n)
+		for i, v := range values(n) {
+			x[i] = float64(v)
+		}
+		call := func() {
+			for i, v := range x {
+				y[i] = math.Cos(v)
+			}
+		}
+		call()
+		return entry{name: "`math.Cos` on float64", turn: wallClock(call, batch), checksum: floats.Sum(y)}, nil
 	}
 }
 

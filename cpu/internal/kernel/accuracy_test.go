@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/gpunb/toolkit/cpu/internal/fork"
@@ -79,10 +80,10 @@ type worstCase struct {
 	x, got float32
 }
 
-// worst tries f on every x and -x.
+// worst tries f on every x and -x, working in the spare capacity of xs.
 func (f function) worst(p *Path, xs []float32) (w worstCase) {
 	n := len(xs)
-	all := append(make([]float32, 0, 4*n), xs...)
+	all := slices.Grow(xs, 3*n)
 	for _, x := range xs {
 		all = append(all, -x)
 	}
@@ -130,7 +131,7 @@ func TestAccuracy(t *testing.T) {
 	eachFunction(t, func(t *testing.T, p *Path, f function) {
 		var worst [groups]worstCase // one for each exponent
 		fork.Run(groups, runtime.GOMAXPROCS(0), func(g int) {
-			xs := make([]float32, 0, batch)
+			xs := make([]float32, 0, 4*batch)
 			for bits, end := uint32(g)<<23, uint32(g+1)<<23; bits < end; {
 				for xs = xs[:0]; bits < end && len(xs) < batch; bits += stride {
 					xs = append(xs, math.Float32frombits(bits))

@@ -69,7 +69,7 @@ func (s isa) trig(name string, quarters float32) {
 		sinP      = s.floats(sinPoly...)
 		cosP      = s.floats(cosPoly...)
 	)
-	s.loop([]string{"dst", "src"}, 1, func(c cursor) {
+	s.loop([]string{"dst", "src"}, 1, near, func(c cursor) {
 		x := c.load(1)
 		abs := s.emit(asm.VANDPS, magnitude, x)
 		r, _, quadrant := s.reduceBy(abs, inverse, round, halfPi)
@@ -108,7 +108,7 @@ func (s isa) exp() {
 		ln2     = s.floats(ln2Hi, ln2Lo)
 		poly    = s.floats(expPoly...)
 	)
-	s.loop([]string{"dst", "src"}, 1, func(c cursor) {
+	s.loop([]string{"dst", "src"}, 1, near, func(c cursor) {
 		// In this order of operands, a NaN passes through.
 		x := s.emit(asm.VMINPS, s.emit(asm.VMAXPS, c.load(1), lowest), highest)
 		r, n, biased := s.reduceBy(x, inverse, round, ln2)

@@ -13,7 +13,7 @@ const unroll = 4
 
 func (s isa) add() {
 	s.begin("add", "func(y, x []float32)")
-	s.loop([]string{"y", "x"}, unroll, func(c cursor) {
+	s.loop([]string{"y", "x"}, unroll, near, func(c cursor) {
 		c.store(s.emit(asm.VADDPS, c.load(1), c.load(0)))
 	})
 	s.end()
@@ -22,7 +22,7 @@ func (s isa) add() {
 func (s isa) scale() {
 	s.begin("scale", "func(y []float32, a float32)")
 	a := s.emit(asm.VBROADCASTSS, asm.Load(asm.Param("a"), asm.XMM()))
-	s.loop([]string{"y"}, unroll, func(c cursor) {
+	s.loop([]string{"y"}, unroll, near, func(c cursor) {
 		c.store(s.emit(asm.VMULPS, a, c.load(0)))
 	})
 	s.end()
@@ -30,7 +30,7 @@ func (s isa) scale() {
 
 func (s isa) square() {
 	s.begin("square", "func(dst, src []float32)")
-	s.loop([]string{"dst", "src"}, unroll, func(c cursor) {
+	s.loop([]string{"dst", "src"}, unroll, near, func(c cursor) {
 		x := c.load(1)
 		c.store(s.emit(asm.VMULPS, x, x))
 	})
@@ -73,7 +73,7 @@ func (s isa) reduce(params []string, body func(c cursor, sums []reg.VecVirtual))
 	for i := range sums {
 		sums[i] = s.zero()
 	}
-	s.loop(params, unroll, func(c cursor) { body(c, sums[2*c.index:]) })
+	s.loop(params, unroll, far, func(c cursor) { body(c, sums[2*c.index:]) })
 	for n := len(sums) / 2; n > 0; n /= 2 {
 		for i := range n {
 			asm.VADDPD(sums[n+i], sums[i], sums[i])

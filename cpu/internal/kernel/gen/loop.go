@@ -8,9 +8,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// prefetchAhead is how far ahead of a loop its slices are fetched, in bytes.
-// The hardware's own prefetcher stops at the end of each page.
-const prefetchAhead = 2048
+// A prefetch fetches ahead of m, which the hardware does only within a page.
+type prefetch func(m op.Mem)
+
+// near fetches into the L1 cache, and costs little when the data is there.
+func near(m op.Mem) { asm.PREFETCHT0(m.Offset(2048)) }
+
+// far fetches into the L2 cache, which can have more lines in flight.
+func far(m op.Mem) { asm.PREFETCHT1(m.Offset(6144)) }
 
 // A cursor is the place of one vector in every slice of a loop.
 type cursor struct {
@@ -61,15 +66,15 @@ func (c cursor) store(v op.Op) {
 
 // loop runs body over the named slice parameters: unroll vectors at a time,
 // then singly, then once under a mask for what is left.
-func (s isa) loop(params []string, unroll int, body func(cursor)) {
+func (s isa) loop(params []string, unroll int, fetch prefetch, body func(cursor)) {
 	c := cursor{isa: s}
 	for _, name := range params {
 		c.slices = append(c.slices, asm.Load(asm.Param(name).Base(), asm.GP64()))
 	}
 	left := asm.Load(asm.Param(params[0]).Len(), asm.GP64())
-	c.whole(left, unroll, body)
+	c.whole(left, unroll, fetch, body)
 	if unroll > 1 {
-		c.whole(left, 1, body)
+		c.whole(left, 1, fetch, body)
 	}
 	done := newLabel("done")
 	asm.TESTQ(left, left)
@@ -80,11 +85,11 @@ func (s isa) loop(params []string, unroll int, body func(cursor)) {
 }
 
 // whole runs body on groups of whole vectors for as long as any are left.
-func (c cursor) whole(left reg.Register, vectors int, body func(cursor)) {
+func (c cursor) whole(left reg.Register, vectors int, fetch prefetch, body func(cursor)) {
 	repeat(left, vectors*c.lanes, func() {
 		for _, base := range c.slices {
 			for at := 0; at < vectors*c.bytes(); at += cacheLine {
-				asm.PREFETCHT0(op.Mem{Base: base, Disp: prefetchAhead + at})
+				fetch(op.Mem{Base: base, Disp: at})
 			}
 		}
 		for c.index = range vectors {
