@@ -15,7 +15,7 @@ type update struct {
 	b, c     []slot  // the operands, for each element
 	polls    bool    // changing nothing suggests waiting
 	combine  func(old, b, c uint64) uint64
-	inShared func(old, b, c uint64) uint64 // which keeps subnormal numbers
+	inShared func(old, b, c uint64) uint64
 }
 
 func (d *decoder) atomic() {

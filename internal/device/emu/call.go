@@ -67,14 +67,14 @@ func (d *decoder) call() {
 		d.emit(func(w *warp) { w.enter(c) })
 		return
 	}
-	pointer, here := d.register(syntax.target.Index), d.pc()
+	pointer, here, after := d.register(syntax.target.Index), d.pc(), d.pc()+1
 	d.emit(func(w *warp) {
 		lane := w.firstLane()
 		c := calls[w.reg(pointer)[lane]]
 		if c == nil {
 			w.fail(BadTarget, lane, "a call through the pointer %#x, which leads to no function of that type", w.reg(pointer)[lane])
 		}
-		w.branch(w.mask&^agreeing(w.reg(pointer), lane, w.mask, 64), here, here+1)
+		w.branch(w.mask&^agreeing(w.reg(pointer), lane, w.mask, 64), here, &after)
 		w.enter(c)
 	})
 	d.emit((*warp).reconverge)

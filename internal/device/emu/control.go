@@ -21,14 +21,11 @@ type join struct {
 	age               int      // time slices for which lanes have waited
 }
 
-// noJoin stands for the end of a function, where no branch needs a join of its own.
-const noJoin = -1
-
-// joins returns the instruction at which the lanes of each branch meet again,
+// joins returns the instructions at which the lanes of each branch meet again,
 // and marks those instructions.
-func (f *function) joins() (joins []int, isJoin []bool) {
+func (f *function) joins() (joins [][]int, isJoin []bool) {
 	end := len(f.Body)
-	g := flow.Graph{Next: make([][]int, end), Quits: make([]bool, end), Idle: make([]bool, end)}
+	g := flow.Graph{Next: make([][]int, end), Quits: make([]bool, end)}
 	for i, in := range f.Body {
 		always := in.Guard == nil
 		switch in.Op {
@@ -45,51 +42,50 @@ func (f *function) joins() (joins []int, isJoin []bool) {
 					}
 				}
 			}
-			g.Idle[i] = always && in.Op == "bra"
 		}
 		if !always || len(g.Next[i]) == 0 {
 			g.Next[i] = append(g.Next[i], i+1)
 		}
 	}
-	joins, isJoin = g.Joins(), make([]bool, end+1)
-	for i, next := range g.Next {
-		isJoin[joins[i]] = isJoin[joins[i]] || len(next) > 1
+	joins, isJoin = g.Joins(), make([]bool, end)
+	for _, i := range slices.Concat(joins...) {
+		isJoin[i] = true
 	}
 	return joins, isJoin
 }
 
-// joinPC returns where the pc of an instruction's reconverge op will be.
-func (d *decoder) joinPC(join int) *int32 {
-	if join == len(d.fn.Body) {
-		return new(int32(noJoin))
+// joinPCs returns where the pcs of some instructions' reconverge ops will be.
+func (d *decoder) joinPCs(joins []int) (pcs []*int32) {
+	for _, i := range joins {
+		pcs = append(pcs, &d.fn.pcs[i])
 	}
-	return &d.fn.pcs[join]
+	return pcs
 }
 
 // branch decodes bra, and ret as a branch to the function's end.
-func (d *decoder) branch(g guard, join int) {
+func (d *decoder) branch(g guard, joins []int) {
 	d.take("uni")
 	to := len(d.fn.Body)
 	if d.in.Op == "bra" {
 		to = d.args(1)[0].Index
 	}
-	target, meet := &d.fn.pcs[to], d.joinPC(join)
+	target, meet := &d.fn.pcs[to], d.joinPCs(joins)
 	switch {
 	case !g.present && to == d.in.Index+1:
 	case !g.present:
 		d.emit(func(w *warp) { w.jump(*target) })
 	case d.observed:
-		d.emit(func(w *warp) { w.branch(w.observer.Branch(&w.step)&w.mask, *target, *meet) })
+		d.emit(func(w *warp) { w.branch(w.observer.Branch(&w.step)&w.mask, *target, meet...) })
 	default:
-		d.emit(func(w *warp) { w.branch(g.of(w), *target, *meet) })
+		d.emit(func(w *warp) { w.branch(g.of(w), *target, meet...) })
 	}
 }
 
-func (d *decoder) jumpTable(join int) {
+func (d *decoder) jumpTable(joins []int) {
 	d.take("idx")
 	d.take("uni")
 	index, labels := d.source(d.args(2)[0], "u32"), d.in.Args[1].Elems
-	pcs, meet := d.fn.pcs, d.joinPC(join)
+	pcs, meet := d.fn.pcs, d.joinPCs(joins)
 	d.emit(func(w *warp) {
 		for left := w.mask; ; {
 			lane := bits.TrailingZeros32(left)
@@ -102,7 +98,7 @@ func (d *decoder) jumpTable(join int) {
 				w.jump(pcs[labels[i].Index])
 				return
 			}
-			w.branch(same, pcs[labels[i].Index], *meet)
+			w.branch(same, pcs[labels[i].Index], meet...)
 		}
 	})
 }
@@ -123,14 +119,16 @@ func (w *warp) jump(target int32) {
 }
 
 // branch sends some lanes to target. If that parts the path, the others run
-// first, and all meet at the reconverge op at meet.
-func (w *warp) branch(taken uint32, target, meet int32) {
+// first, and they meet again at the given reconverge ops.
+func (w *warp) branch(taken uint32, target int32, meet ...*int32) {
 	switch taken {
 	case 0:
 	case w.mask:
 		w.jump(target)
 	default:
-		w.expect(meet)
+		for _, pc := range meet {
+			w.expect(*pc)
+		}
 		w.ready = append(w.ready, path{target, taken, w.join})
 		w.setMask(w.mask &^ taken)
 	}
@@ -138,9 +136,20 @@ func (w *warp) branch(taken uint32, target, meet int32) {
 
 // expect makes the running lanes wait for each other at the reconverge op at meet.
 func (w *warp) expect(meet int32) {
-	if meet != noJoin && (w.join.pc != meet+1 || w.join.call != nil) {
+	if w.joinAt(meet+1) == nil {
 		w.pushJoin(meet + 1)
 	}
+}
+
+// joinAt returns the running path's join at a pc in this activation, or nil.
+func (w *warp) joinAt(pc int32) *join {
+	j := w.join
+	for ; j.pc != pc; j = j.parent {
+		if j.call != nil || j.parent == nil {
+			return nil
+		}
+	}
+	return j
 }
 
 func (w *warp) pushJoin(pc int32) *join {
@@ -154,13 +163,11 @@ func (w *warp) pushJoin(pc int32) *join {
 	return j
 }
 
-// reconverge makes the running lanes wait here, if a join of this activation asks for that.
+// reconverge makes the running lanes wait here, if one of their joins is here.
 func (w *warp) reconverge() {
-	j := w.join
-	for ; j.pc != w.pc; j = j.parent {
-		if j.call != nil || j.parent == nil {
-			return
-		}
+	j := w.joinAt(w.pc)
+	if j == nil {
+		return
 	}
 	w.leave(j)
 	j.arrived |= w.mask
@@ -200,7 +207,7 @@ func (w *warp) open(j *join) {
 		w.finishCall(j.call, j.arrived)
 		w.wake(path{j.call.next, j.arrived, j.parent})
 	default:
-		w.wake(path{j.pc - 1, j.arrived, j.parent}) // an outer join may be here too
+		w.wake(path{j.pc, j.arrived, j.parent})
 	}
 	j.expected &^= j.arrived
 	j.arrived, j.age = 0, 0

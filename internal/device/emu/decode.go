@@ -26,9 +26,9 @@ func (g guard) of(w *warp) uint32 {
 // libraryInstruction decodes an instruction from a header. One that the
 // emulator lacks is refused only if it runs, because cooperative groups choose
 // at run time among all kinds of group, clusters included.
-func (d *decoder) libraryInstruction(join int) {
+func (d *decoder) libraryInstruction(joins []int) {
 	start := d.pc()
-	if refusal := refusalOf(func() { d.guardedInstruction(join) }); refusal != nil {
+	if refusal := refusalOf(func() { d.guardedInstruction(joins) }); refusal != nil {
 		d.ops = d.ops[:start]
 		d.emit(func(w *warp) {
 			e := *refusal
@@ -40,9 +40,9 @@ func (d *decoder) libraryInstruction(join int) {
 }
 
 // guardedInstruction decodes the current instruction, whose lanes would meet
-// again at instruction join if it parted them. Only branches carry a guard: any
+// again at the given instructions if it parted them. Only branches carry a guard: any
 // other guarded instruction becomes a branch around itself.
-func (d *decoder) guardedInstruction(join int) {
+func (d *decoder) guardedInstruction(joins []int) {
 	var g guard
 	if o := d.in.Guard; o != nil {
 		if g = (guard{present: true, slot: d.register(o.Index)}); o.Not {
@@ -55,21 +55,21 @@ func (d *decoder) guardedInstruction(join int) {
 	}
 	switch {
 	case d.in.Op == "bra", d.in.Op == "ret" && !d.fn.Entry:
-		d.branch(g, join)
+		d.branch(g, joins)
 	case g.present:
 		after := new(int32)
 		g.flip = ^g.flip
-		d.emit(func(w *warp) { w.branch(g.of(w), *after, *after) })
-		d.instruction(join)
+		d.emit(func(w *warp) { w.branch(g.of(w), *after, after) })
+		d.instruction(joins)
 		*after = d.pc()
 		d.emit((*warp).reconverge)
 	default:
-		d.instruction(join)
+		d.instruction(joins)
 	}
 	d.need(len(d.mods) == 0)
 }
 
-func (d *decoder) instruction(join int) {
+func (d *decoder) instruction(joins []int) {
 	if args := d.in.Args; len(args) > 0 && args[0].Kind == ptx.Register && d.fn.defs[args[0].Index] != manyDefs {
 		if d.register(args[0].Index); d.fn.defs[args[0].Index] == aliased {
 			d.mods = nil
@@ -90,7 +90,7 @@ func (d *decoder) instruction(join int) {
 	case "isspacep":
 		d.testSpace()
 	case "brx":
-		d.jumpTable(join)
+		d.jumpTable(joins)
 	case "call":
 		d.call()
 	case "ret", "exit":

@@ -217,7 +217,7 @@ func (k *worker) startWarp(index int) *warp {
 func (k *worker) newWarp() *warp {
 	p := k.program
 	w := &warp{
-		worker: k, root: join{pc: noJoin}, file: make([]alu.Vec, p.slots/slotSize),
+		worker: k, file: make([]alu.Vec, p.slots/slotSize),
 		windows: make([]window, p.accesses), local: aligned(32 * p.local),
 	}
 	for value, s := range p.constants {

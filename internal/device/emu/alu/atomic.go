@@ -4,14 +4,14 @@ import "github.com/gpunb/toolkit/internal/ptx"
 
 // Combiner returns the function that atom, red and redux apply to a value in
 // place and an operand, or nil if there is none of that name for the type. The
-// third argument is the new value of a compare-and-swap. If ftz is set, a
-// float32 sum flushes subnormal values to zero.
-func Combiner(name string, typ ptx.Type, ftz bool) func(old, b, c uint64) uint64 {
+// third argument is the new value of a compare-and-swap. Global memory has
+// adders of its own, which differ on subnormal numbers and NaNs.
+func Combiner(name string, typ ptx.Type, global bool) func(old, b, c uint64) uint64 {
 	if f, float := formatOf(typ); float {
 		if name != "add" {
 			return nil
 		}
-		return floatSum(floatMode{format: f, ftz: ftz && f == single}, typ.Packed())
+		return floatSum(floatMode{format: f, ftz: global && f == single}, typ.Packed(), global)
 	}
 	if !typ.Integer() || typ.Bits() > 64 {
 		return nil
@@ -31,11 +31,18 @@ func Combiner(name string, typ ptx.Type, ftz bool) func(old, b, c uint64) uint64
 	}[name]
 }
 
-func floatSum(f floatMode, pair bool) func(old, b, c uint64) uint64 {
+func floatSum(f floatMode, pair, global bool) func(old, b, c uint64) uint64 {
 	add := func(old, b, _ uint64) uint64 { return f.result(sum(f.value(old), f.value(b), nearestEven)) }
 	switch {
+	case f.format == double && global:
+		return func(old, b, _ uint64) uint64 {
+			if f.isNaN(b) || f.isNaN(old) {
+				return pick(f.isNaN(b), b, old)
+			}
+			return bits64(f64(old)+f64(b), 0, 0, 0)
+		}
 	case f.format == double:
-		return func(old, b, _ uint64) uint64 { return bits64(f64(old)+f64(b), b, old, 0) }
+		return func(old, b, _ uint64) uint64 { return bits64(f64(old)+f64(b), old, b, 0) }
 	case f.format == single:
 		return func(old, b, _ uint64) uint64 { return f.operand(bits32(f32(f.operand(old)) + f32(f.operand(b)))) }
 	case pair:

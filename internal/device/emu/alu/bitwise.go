@@ -115,6 +115,9 @@ func findBit(t intType, asShift bool) Op {
 
 // field returns the position and length of a bit field as bfe and bfi read them.
 func (t intType) field(pos, length uint64) (uint64, uint64) {
+	if t.bits == 64 { // PTX promises otherwise, but this is what the GPU does
+		return pos & math.MaxUint32, length & math.MaxUint32
+	}
 	return pos & 0xff, length & 0xff
 }
 
@@ -134,6 +137,8 @@ func findNthSet(mask, base, offset uint64) uint64 {
 	switch {
 	case left == 0 && mask>>pos&1 != 0:
 		return uint64(pos)
+	case left == math.MinInt32:
+		return 0
 	case left < 0:
 		left, step = -left, -1
 	}

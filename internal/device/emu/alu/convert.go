@@ -18,7 +18,7 @@ func convert(m *mods) Op {
 	mode, ftz, sat := roundings[word], m.flag("ftz"), m.flag("sat")
 	src, fromFloat := formatOf(from)
 	dst, toFloat := formatOf(to)
-	in := floatMode{format: src, ftz: ftz && src == single}
+	in := floatMode{format: src, ftz: ftz && src == single && dst != half}
 	out := floatMode{format: dst, mode: mode, ftz: ftz && dst == single, sat: sat}
 	switch {
 	case from.Integer() && to.Integer():
@@ -121,6 +121,10 @@ func floatToFloat(to, from floatMode, integral bool) func(uint64) uint64 {
 	general := func(a uint64) uint64 {
 		x := from.value(a)
 		switch {
+		case x != x && !to.sat && from.ftz && to.format == double:
+			return convertNaN(double, single, single.nan())
+		case x != x && to.format == tensor && to.mode == nearestAway:
+			return a >> 13
 		case x != x && !to.sat && (from.format == double || to.format == double):
 			return convertNaN(to.format, from.format, a)
 		case integral:

@@ -87,7 +87,7 @@ func mul64(d *Vec, s Src, n Span) {
 }
 
 func div64(d *Vec, s Src, n Span) {
-	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)/f64(b), b, a, 0) })
+	each2(d, s.A, s.B, n, func(a, b uint64) uint64 { return bits64(f64(a)/f64(b), a, b, 0) })
 }
 
 func sqrt64(d *Vec, s Src, n Span) {
@@ -132,6 +132,9 @@ func (f floatMode) result(x exact) uint64 {
 		x = exact{near: 1}
 	}
 	r := f.operand(f.encode(x, f.mode))
+	if normal := uint64(1) << f.fraction; f.ftz && r&^f.sign() == normal && f.encode(exact{2 * x.near, x.rest}, f.mode)&^f.sign() < 2*normal {
+		return r & f.sign() // it was subnormal before it was rounded to a subnormal's few digits
+	}
 	if f.finite && x.near == x.near {
 		return r&f.sign() | min(r&^f.sign(), f.largest())
 	}
@@ -185,7 +188,9 @@ func floating(name string, m *mods, t ptx.Type) Op {
 		if m.take("approx", "full") == "approx" {
 			return f.arithmetic(2, fastQuotient)
 		}
-		return f.arithmetic(2, func(a, b, _ float64) exact { return quotient(a, b) })
+		// Of two NaNs a division keeps the first, so its operands change places.
+		op := f.arithmetic(2, func(b, a, _ float64) exact { return quotient(a, b) })
+		return Op{Sources: 2, Func: func(d *Vec, s Src, n Span) { op.Func(d, Src{s.B, s.A, s.C, s.D}, n) }}
 	case "rcp":
 		return f.arithmetic(1, func(a, _, _ float64) exact { return quotient(1, a) })
 	case "sqrt":

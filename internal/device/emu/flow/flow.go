@@ -1,7 +1,9 @@
 // Package flow finds where the lanes of a warp meet again after a branch.
 //
-// That place is the branch's immediate post-dominator, with the amendment that
-// the hardware makes: nobody waits for lanes that branch away only to end.
+// It follows what NVIDIA's assembler does. All lanes meet at the branch's
+// immediate post-dominator, except that nobody waits for those that branch away
+// only to end. Before that, those whose ways merge meet where they do, as after
+// "a || b" or past a break that only some take.
 package flow
 
 import "slices"
@@ -12,19 +14,30 @@ type Graph struct {
 	Next [][]int
 	// Quits marks the nodes that end a thread.
 	Quits []bool
-	// Idle marks the nodes that only jump.
-	Idle []bool
 }
 
-// Joins returns the place of reconvergence for each node.
-func (g Graph) Joins() []int {
+// Joins returns for each branch the nodes at which its lanes meet, the latest
+// first. The function's end is left out.
+func (g Graph) Joins() [][]int {
 	end := len(g.Next)
 	next := make([][]int, end+1)
+	quits := func(n int) bool { return n < end && g.Quits[n] }
 	for n, all := range g.Next {
-		if next[n] = slices.DeleteFunc(slices.Clone(all), g.quitsAtOnce); len(next[n]) == 0 {
+		if next[n] = slices.DeleteFunc(slices.Clone(all), quits); len(next[n]) == 0 {
 			next[n] = all
 		}
 	}
+	f, joins := newForward(slices.Clone(next)), make([][]int, end)
+	for n, join := range postDominators(next) {
+		if len(g.Next[n]) > 1 {
+			joins[n] = slices.DeleteFunc(append([]int{join}, f.merges(n, join)...), func(j int) bool { return j == end })
+		}
+	}
+	return joins
+}
+
+func postDominators(next [][]int) []int {
+	end := len(next) - 1
 	order, rank := backwards(next)
 	joins := make([]int, end+1)
 	for n := range joins {
@@ -45,14 +58,6 @@ func (g Graph) Joins() []int {
 		}
 	}
 	return joins[:end]
-}
-
-func (g Graph) quitsAtOnce(n int) bool {
-	const longestChain = 8
-	for i := 0; i < longestChain && n < len(g.Next) && g.Idle[n]; i++ {
-		n = g.Next[n][0]
-	}
-	return n < len(g.Next) && g.Quits[n]
 }
 
 // meet returns the nearest common post-dominator of a and b, or b if a is unset.
