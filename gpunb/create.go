@@ -14,6 +14,24 @@ func Full[T Elem](v T, shape ...int) *Array[T] {
 	return a
 }
 
+// Fill sets every element to v.
+func (a *Array[T]) Fill(v T) {
+	a.use("Fill")
+	mapOn(nil, "Fill", "y = v", Vars{"y": a, "v": v})
+}
+
+// Arange returns an array of 0, 1, 2 and so on, row after row. An integer type
+// must hold them all, and a float is the nearest one.
+func Arange[T Elem](shape ...int) *Array[T] {
+	_, highest := extremes[T]()
+	if last := count("Arange", shape) - 1; float64(last) > float64(highest) {
+		fail("Arange: shape %v counts up to %d, but %v ends at %v; use a wider type", shape, last, kindOf[T](), highest)
+	}
+	a := alloc[T]("Arange", shape)
+	mapOn(nil, "Arange", "y = i", Vars{"y": a})
+	return a
+}
+
 // Rand returns an array of uniform random numbers in [0, 1). They depend only
 // on the seed and their place in the array, so every device gives the same.
 func Rand[T Float](seed uint64, shape ...int) *Array[T] {

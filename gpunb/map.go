@@ -2,11 +2,7 @@ package gpunb
 
 import (
 	"cmp"
-	"strings"
-	"sync"
 
-	"github.com/gpunb/toolkit/internal/compile"
-	"github.com/gpunb/toolkit/internal/engine"
 	"github.com/gpunb/toolkit/internal/fuse"
 	"github.com/gpunb/toolkit/internal/source"
 )
@@ -28,15 +24,7 @@ func Map(statements string, vars Vars) { mapOn(nil, "", statements, vars) }
 // Map queues a [Map] on s.
 func (s *Stream) Map(statements string, vars Vars) { mapOn(s, "", statements, vars) }
 
-// fused is a kernel made from statements, for one combination of operand types.
-type fused struct {
-	kernel Kernel
-	name   string
-}
-
-type fusedKey struct{ name, text, operands string }
-
-var fusedKernels sync.Map // of *fused, by fusedKey
+type mapKey struct{ name, text, operands string }
 
 // mapOn is Map, under a built-in's name if one is given.
 func mapOn(s *Stream, name, text string, vars Vars) {
@@ -44,22 +32,13 @@ func mapOn(s *Stream, name, text string, vars Vars) {
 	if !ops.assigns() {
 		fail("Map(%q) assigns to no array, so it would do nothing; write a statement such as \"y = x*x\"", text)
 	}
-	key := fusedKey{name, text, ops.key()}
-	found, ok := fusedKernels.Load(key)
-	if !ok {
+	b := builtinFor(mapKey{name, text, ops.key()}, func() (string, source.Unit, string, error) {
 		unit, kernel, err := fuse.Map(text, ops.declared(), ops.lanes)
-		module := engine.NewModule(func() (source.Unit, error) { return unit, err }, compile.Options{})
-		name = cmp.Or(name, "Map("+strings.Join(strings.Fields(text), " ")+")")
-		found, _ = fusedKernels.LoadOrStore(key, &fused{Kernel{module.Kernel(kernel)}, name})
-	}
-	f := found.(*fused)
+		return cmp.Or(name, quoting("Map", text)), unit, kernel, err
+	})
 	if ops.len == 0 {
-		f.kernel.bind() // wrong statements are wrong for any length
+		b.kernel.bind() // wrong statements are wrong for any length
 		return
 	}
-	c := f.kernel.call(PerElement((ops.len+ops.lanes-1)/ops.lanes).On(s), ops.arguments(),
-		func(arg int) string { return f.name + ": " + ops.list[arg-1].name })
-	c.Name = &f.name
-	c.Bytes, c.Flops = ops.work()
-	c.launch()
+	ops.launch(b, PerElement(covering(ops.len, ops.lanes)).On(s))
 }

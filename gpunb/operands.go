@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpunb/toolkit/internal/device"
 	"github.com/gpunb/toolkit/internal/fuse"
 )
 
@@ -18,6 +17,7 @@ type operands struct {
 	list  []operand // by name, with each distinct array once
 	len   int       // of every array
 	lanes int       // elements that a thread can move in one access
+	run   int       // what lanes would be if every array were aligned
 	flops int       // an element
 }
 
@@ -115,16 +115,13 @@ func (ops *operands) checkOverlap(op string, o *operand) {
 // fit chooses the width of the accesses and the precision of float64 numbers.
 func (ops *operands) fit() {
 	var singles, doubles bool
-	ops.lanes = accessBytes
+	ops.lanes, ops.run = accessBytes, accessBytes
 	for _, o := range ops.list {
 		if o.array == nil {
 			continue
 		}
 		singles, doubles = singles || o.kind == reflect.Float32, doubles || o.kind == reflect.Float64
-		size := o.array.elemSize()
-		for ops.lanes*size > accessBytes || o.array.span.Ptr%device.Ptr(ops.lanes*size) != 0 {
-			ops.lanes /= 2
-		}
+		ops.lanes, ops.run = min(ops.lanes, o.array.lanes()), min(ops.run, accessBytes/o.array.elemSize())
 	}
 	for i, o := range ops.list {
 		if o.kind == reflect.Float64 && singles && !doubles {
@@ -161,18 +158,13 @@ func (ops *operands) declared() []fuse.Operand {
 	return list
 }
 
-// arguments returns the length and then the values.
-func (ops *operands) arguments() []any {
-	args := append(make([]any, 0, 1+len(ops.list)), ops.len)
+// launch queues one pass of b over the operands. Its arguments are the leading
+// ones, the length and then the values.
+func (ops *operands) launch(b *builtin, cfg Config, leading ...any) {
+	args := append(append(make([]any, 0, 8), leading...), ops.len)
+	var bytes int64
 	for _, o := range ops.list {
 		args = append(args, o.value)
-	}
-	return args
-}
-
-// work returns the bytes that one pass must move, and its operations.
-func (ops *operands) work() (bytes, flops int64) {
-	for _, o := range ops.list {
 		if o.array != nil && o.Read {
 			bytes += o.array.span.Bytes
 		}
@@ -180,5 +172,6 @@ func (ops *operands) work() (bytes, flops int64) {
 			bytes += o.array.span.Bytes
 		}
 	}
-	return bytes, int64(ops.flops * ops.len)
+	label := func(arg int) string { return b.name + ": " + ops.list[arg-len(leading)-1].name }
+	b.launch(cfg, bytes, int64(ops.flops*ops.len), label, args...)
 }

@@ -1,0 +1,91 @@
+package gpunb
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gpunb/toolkit/internal/compile"
+	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/engine"
+	"github.com/gpunb/toolkit/internal/source"
+	"github.com/gpunb/toolkit/kernels"
+)
+
+// builtin is one of gpunb's own kernels, for one combination of types. Each has
+// a module to itself, so that what the disk holds for it does not depend on
+// which others a program used first.
+type builtin struct {
+	kernel Kernel
+	name   string // in traces and errors
+}
+
+var builtins sync.Map // of *builtin, by any key that tells them apart
+
+// builtinFor returns the kernel for key. The first time, it calls define.
+func builtinFor[K comparable](key K, define func() (name string, unit source.Unit, kernel string, err error)) *builtin {
+	found, ok := builtins.Load(key)
+	if !ok {
+		name, unit, kernel, err := define()
+		must(err)
+		module := engine.NewModule(func() (source.Unit, error) { return unit, nil }, compile.Options{})
+		found, _ = builtins.LoadOrStore(key, &builtin{Kernel{module.Kernel(kernel)}, name})
+	}
+	return found.(*builtin)
+}
+
+// shipped returns an instance of a template in package kernels. The first file
+// holds it, and includes the others.
+func shipped(name, kernel string, files ...string) *builtin {
+	return builtinFor([2]string{name, kernel}, func() (string, source.Unit, string, error) {
+		unit := source.Unit{Name: files[0], Headers: make(map[string]string)}
+		for i, file := range files {
+			text, err := kernels.FS.ReadFile(file)
+			if must(err); i == 0 {
+				unit.Text = string(text)
+			} else {
+				unit.Headers[file] = string(text)
+			}
+		}
+		return name, unit, kernel, nil
+	})
+}
+
+// launch queues b, stating its least traffic and its arithmetic. Label, if not
+// nil, names an argument in errors.
+func (b *builtin) launch(cfg Config, bytes, flops int64, label func(int) string, args ...any) {
+	c := b.kernel.call(cfg, args, label)
+	c.Name, c.Bytes, c.Flops = &b.name, bytes, flops
+	c.launch()
+}
+
+// quoting names an operation after the user's text, on one line.
+func quoting(op, text string) string {
+	return fmt.Sprintf("%s(%s)", op, strings.Join(strings.Fields(text), " "))
+}
+
+// destination returns dst, which must have the given shape, or a new array if it is nil.
+func destination[T Elem](op string, dst *Array[T], shape ...int) *Array[T] {
+	if dst == nil {
+		return alloc[T](op, shape)
+	}
+	if have := dst.use(op).shape; !slices.Equal(have, shape) {
+		fail("%s: the result has shape %v, but the array for it has %v; pass one of that shape, or nil for a new one", op, shape, have)
+	}
+	return dst
+}
+
+// lanes returns how many of a's elements one access can move, at its start and
+// after every multiple of the given strides.
+func (a *array) lanes(strides ...int) int {
+	size := a.elemSize()
+	offsets := a.span.Ptr | accessBytes
+	for _, stride := range strides {
+		offsets |= device.Ptr(stride * size)
+	}
+	return int(offsets&-offsets) / size
+}
+
+// covering returns how many pieces of the given size cover n.
+func covering(n, size int) int { return (n + size - 1) / size }

@@ -1,0 +1,145 @@
+package gpunb
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"sync"
+
+	"github.com/gpunb/toolkit/internal/cublas"
+	"github.com/gpunb/toolkit/internal/engine"
+)
+
+// MatMulOption changes what [MatMul] computes, or how.
+type MatMulOption struct{ apply func(*product) }
+
+// TransposeA makes [MatMul] use aᵀ, without moving a.
+func TransposeA() MatMulOption { return MatMulOption{func(p *product) { p.transA = true }} }
+
+// TransposeB makes [MatMul] use bᵀ, without moving b.
+func TransposeB() MatMulOption { return MatMulOption{func(p *product) { p.transB = true }} }
+
+// CuBLAS makes [MatMul] use NVIDIA's library, and fail where there is none.
+func CuBLAS() MatMulOption { return MatMulOption{func(p *product) { p.cuBLAS = true }} }
+
+// OwnKernel makes [MatMul] use gpunb's register-tiled kernel.
+func OwnKernel() MatMulOption { return MatMulOption{func(p *product) { p.own = true }} }
+
+// product is c = a·b, where c is m×n and k is the length of the sums.
+type product struct {
+	c, a, b        anyArray
+	m, n, k        int
+	transA, transB bool
+	cuBLAS, own    bool // what was asked for
+}
+
+// MatMul sets c to the matrix product a·b, and returns c. C must not overlap a
+// or b, and may be nil for a new array. The sums are in T's full precision,
+// never TF32. Unless an option chooses, it uses cuBLAS where there is one, and
+// gpunb's own kernel elsewhere.
+func MatMul[T Float](c, a, b *Array[T], opts ...MatMulOption) *Array[T] {
+	p := product{a: a, b: b}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&p)
+		}
+	}
+	p.measure(a.use("MatMul"), b.use("MatMul"))
+	library := p.library()
+	c = destination("MatMul", c, p.m, p.n)
+	p.c = c
+	switch out := c.data.span; {
+	case out.Overlaps(a.data.span) || out.Overlaps(b.data.span):
+		fail("MatMul: c overlaps a or b, which are still read while c is written; pass another array, or nil for a new one")
+	case min(p.m, p.n, p.k) == 0:
+		must(open().Memset(nil, out, 0))
+	case library != nil:
+		p.byLibrary(library)
+	default:
+		p.byKernel()
+	}
+	return c
+}
+
+// measure sets the sizes.
+func (p *product) measure(a, b *array) {
+	operand := func(x *array, name string, transposed bool) (label string, rows, cols int) {
+		rows, cols = x.matrix("MatMul", name)
+		if max(rows, cols) > math.MaxInt32 {
+			fail("MatMul: %s has shape %v, but a dimension can be at most %d; multiply it in parts", name, x.shape, math.MaxInt32)
+		}
+		if transposed {
+			return name + "ᵀ", cols, rows
+		}
+		return name, rows, cols
+	}
+	left, m, k := operand(a, "a", p.transA)
+	right, depth, n := operand(b, "b", p.transB)
+	if k != depth {
+		fail("MatMul: %s is %d×%d and %s is %d×%d, but the first needs as many columns as the second has rows; see TransposeA and TransposeB",
+			left, m, k, right, depth, n)
+	}
+	p.m, p.n, p.k = m, n, k
+}
+
+// work returns the least traffic and the arithmetic.
+func (p *product) work() (bytes, flops int64) {
+	return p.a.untyped().span.Bytes + p.b.untyped().span.Bytes + p.c.untyped().span.Bytes, 2 * int64(p.m) * int64(p.n) * int64(p.k)
+}
+
+// library returns cuBLAS if the product is to use it.
+func (p *product) library() *cublas.Handle {
+	if p.own && p.cuBLAS {
+		fail("MatMul: both CuBLAS and OwnKernel were asked for; pass one of them")
+	}
+	if p.own {
+		return nil
+	}
+	open()
+	library, err := openCuBLAS()
+	if err != nil && p.cuBLAS {
+		fail("MatMul: CuBLAS was asked for, but %w; without that option gpunb uses its own kernel", err)
+	}
+	return library
+}
+
+// openCuBLAS needs the device to be open.
+var openCuBLAS = sync.OnceValues(func() (library *cublas.Handle, err error) {
+	e := engine.Current()
+	stream, ok := e.Device.Default().(cublas.Stream)
+	if !ok {
+		return nil, errors.New("cuBLAS needs a GPU, and this is the emulator")
+	}
+	err = e.Do(&engine.Op{Kind: engine.Load, Name: "load cuBLAS", Blocks: true}, func() error {
+		library, err = cublas.Open(stream)
+		return err
+	})
+	return library, err
+})
+
+func (p *product) byLibrary(library *cublas.Handle) {
+	defer runtime.KeepAlive(p)
+	e, c := open(), p.c.untyped()
+	op := &engine.Op{Kind: engine.Library, Name: "MatMul (cuBLAS)", Stream: e.Device.Default()}
+	op.Bytes, op.Flops = p.work()
+	must(e.Do(op, func() error {
+		return library.Multiply(op.Stream.(cublas.Stream), cublas.Product{
+			C: c.span.Ptr, A: p.a.untyped().span.Ptr, B: p.b.untyped().span.Ptr,
+			M: int32(p.m), N: int32(p.n), K: int32(p.k),
+			TransA: p.transA, TransB: p.transB, Double: c.kind == reflect.Float64,
+		})
+	}))
+}
+
+func (p *product) byKernel() {
+	a, b, c := p.a.untyped(), p.b.untyped(), p.c.untyped()
+	wide := min(a.lanes(a.shape[1]), b.lanes(b.shape[1]), c.lanes(p.n))*c.elemSize() == accessBytes
+	t := bestTiling(matMulTilings[c.kind], p.m, p.n, open().Info.SMs)
+	kernel := fmt.Sprintf("matmul<%s, %d, %d, %d, %d, %d, %d, %t, %t, %t>",
+		scalars[c.kind].cName, t.rows, t.cols, t.depth, t.threadRows, t.threadCols, t.resident, p.transA, p.transB, wide)
+	bytes, flops := p.work()
+	shipped("MatMul (own kernel)", kernel, "matmul.cu").
+		launch(Grid(t.blocks(p.m, p.n), t.threads()), bytes, flops, nil, p.m, p.n, p.k, p.a, p.b, p.c)
+}

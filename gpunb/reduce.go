@@ -1,0 +1,140 @@
+package gpunb
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+	"unsafe"
+
+	"github.com/gpunb/toolkit/internal/compile"
+	"github.com/gpunb/toolkit/internal/fuse"
+	"github.com/gpunb/toolkit/internal/source"
+)
+
+// MapReduce evaluates the C++ expression term for each element, as [Map] does,
+// and combines the results into one R, in one kernel and with no array between.
+// Combine is an expression in two such values, a and b:
+//
+//	squares := MapReduce[float64]("(x-y)*(x-y)", "a + b", 0, Vars{"x": x, "y": y})
+//	positive := MapReduce[int64]("x > 0", "a + b", 0, Vars{"x": x})
+//
+// Combine must be associative and commutative, and return the other value when
+// one is identity, which is the result for empty arrays. The order of combining
+// is fixed, so the same arrays give the same bits every time. Like all
+// reductions, it waits for queued work.
+func MapReduce[R Elem](term, combine string, identity R, vars Vars) R {
+	for _, text := range []string{term, combine} {
+		if strings.TrimSpace(text) == "" {
+			fail(`MapReduce(%q, %q): both need an expression, as in MapReduce("x*x", "a + b", …)`, term, combine)
+		}
+	}
+	return reduce[R]("", typed(term, combine, identity), vars)
+}
+
+// Sum returns the sum of the elements. Floats are added as float64. Integers
+// are added exactly and rounded once, at the end.
+func Sum[T Elem](x *Array[T]) float64 {
+	return total("Sum", "x", "gpunb_exact_value(x)", !isFloat[T](), Vars{"x": x})
+}
+
+// AbsSum returns the [Sum] of the elements' absolute values.
+func AbsSum[T Elem](x *Array[T]) float64 {
+	return total("AbsSum", "fabs(x)", "gpunb_exact_abs(x)", !isFloat[T](), Vars{"x": x})
+}
+
+// Dot returns the [Sum] of the products of two arrays of one shape. The products
+// are exact, except that 64-bit elements are multiplied as float64.
+func Dot[T Elem](x, y *Array[T]) float64 {
+	exact := !isFloat[T]() && unsafe.Sizeof(T(0)) < 8
+	return total("Dot", "(double)x * y", "gpunb_exact_product(x, y)", exact, Vars{"x": x, "y": y})
+}
+
+// Min returns the least element, as Go's min does: NaN if there is one. The
+// array must not be empty.
+func Min[T Elem](x *Array[T]) T {
+	_, highest := extremes[T]()
+	return extreme("Min", "gpunb_min(a, b)", highest, x)
+}
+
+// Max returns the greatest element, as Go's max does: NaN if there is one. The
+// array must not be empty.
+func Max[T Elem](x *Array[T]) T {
+	lowest, _ := extremes[T]()
+	return extreme("Max", "gpunb_max(a, b)", lowest, x)
+}
+
+func extreme[T Elem](op, combine string, identity T, x *Array[T]) T {
+	if x.use(op).len == 0 {
+		fail("%s: an array of shape %v has no elements; check Len first", op, x.data.shape)
+	}
+	return reduce[T](op, typed("x", combine, identity), Vars{"x": x})
+}
+
+// total sums one of two terms: a double, or a gpunb_exact.
+func total(op, term, exactTerm string, exact bool, vars Vars) float64 {
+	if !exact {
+		return reduce[float64](op, fuse.Reduction{Type: "double", Term: term, Combine: "a + b", Identity: "0"}, vars)
+	}
+	type int128 struct {
+		low  uint64
+		high int64
+	}
+	v := reduce[int128](op, fuse.Reduction{Type: "gpunb_exact", Term: exactTerm, Combine: "a + b", Identity: "{}"}, vars)
+	sum := big.NewInt(v.high)
+	rounded, _ := sum.Lsh(sum, 64).Add(sum, new(big.Int).SetUint64(v.low)).Float64()
+	return rounded
+}
+
+// typed returns the reduction to a number.
+func typed[R Elem](term, combine string, identity R) fuse.Reduction {
+	var bits [1]uint64
+	copy(bytesOf(bits[:]), bytesOf([]R{identity}))
+	return fuse.Reduction{
+		Type: scalars[kindOf[R]()].cName, Term: term, Combine: combine,
+		Identity: fmt.Sprintf("gpunb_from_bits<gpunb_value>(%dull)", bits[0]),
+	}
+}
+
+// A reduction's shape is the same on every device, because the order of the
+// additions follows from it. More blocks only lengthen the last one's work.
+const reduceBlocks, reduceThreads, reduceRuns = 256, 1024, 2
+
+type reduceKey struct {
+	name, operands string
+	fuse.Reduction
+}
+
+// reduce performs r, under a built-in's name if one is given. R is laid out as r.Type is.
+func reduce[R any](name string, r fuse.Reduction, vars Vars) (result R) {
+	ops := bindOperands(cmp.Or(name, "MapReduce"), r.Term, vars)
+	if ops.assigns() {
+		fail("MapReduce(%q) assigns to an array; give it an expression such as \"x*y\", and use Map to assign", r.Term)
+	}
+	ops.flops++ // to combine
+	b := builtinFor(reduceKey{name, ops.key(), r}, func() (string, source.Unit, string, error) {
+		tiling := fuse.Tiling{Threads: reduceThreads, Runs: reduceRuns, Run: ops.run, Lanes: ops.lanes}
+		unit, kernel, err := fuse.Reduce(r, ops.declared(), tiling)
+		return cmp.Or(name, quoting("MapReduce", r.Term)), unit, kernel, err
+	})
+	blocks := min(max(covering(ops.len, reduceThreads*reduceRuns*ops.run), 1), reduceBlocks)
+	b.kernel.bind() // before the scratch, which a compiler's error would cost
+	withScratch(func(s *scratch) {
+		ops.launch(b, Grid(blocks, reduceThreads), s.arrived, s.parts, s.result)
+		result = *(*R)(unsafe.Pointer(&s.await()[0]))
+	})
+	return result
+}
+
+func isFloat[T Elem]() bool { return scalars[kindOf[T]()].Class == compile.Float }
+
+// extremes returns the least and the greatest T.
+func extremes[T Elem]() (lowest, highest T) {
+	if isFloat[T]() {
+		return T(math.Inf(-1)), T(math.Inf(1))
+	}
+	s := scalars[kindOf[T]()]
+	below, above := integerRange(&compile.Type{Class: s.Class, Size: s.Size})
+	return T(-below), T(above)
+}
