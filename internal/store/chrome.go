@@ -72,10 +72,11 @@ func Chrome(r result.Result, origin string) ([]byte, error) {
 			Start: float64(start) / 1e3, Duration: new(float64(end-start) / 1e3), Args: spanArgs(s),
 		})
 	}
-	return json.Marshal(map[string]any{
-		"traceEvents": events, "displayTimeUnit": "ns",
-		"otherData": map[string]any{"name": t.Name, "origin": origin, "timer": t.Timer, "omittedSpans": t.Omitted},
-	})
+	return json.Marshal(struct {
+		Events []event        `json:"traceEvents"`
+		Unit   string         `json:"displayTimeUnit"`
+		Other  map[string]any `json:"otherData"`
+	}{events, "ns", map[string]any{"name": t.Name, "origin": origin, "timer": t.Timer, "omittedSpans": t.Omitted}})
 }
 
 func spanArgs(s result.Span) map[string]any {
