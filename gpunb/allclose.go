@@ -24,7 +24,7 @@ func (c Closeness) String() string { return c.text }
 
 // worstElement is gpunb_closeness in reduce.cu.
 type worstElement struct {
-	share, gap   float64
+	_, gap       float64
 	index, wrong int64
 }
 
