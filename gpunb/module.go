@@ -2,8 +2,6 @@ package gpunb
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gpunb/toolkit/internal/compile"
@@ -21,7 +19,8 @@ type Option struct{ apply func(*moduleSettings) }
 
 type moduleSettings struct {
 	compile.Options
-	err error // reported at first use, like any other fault in the source
+	include []string
+	err     error // reported at first use, like any other fault in the source
 }
 
 // Define defines a macro, as nvcc's -Dname=value does. The value is formatted
@@ -55,36 +54,87 @@ func FastMath() Option { return Option{func(s *moduleSettings) { s.FastMath = tr
 // Debug turns the optimiser off, as nvcc's -G does.
 func Debug() Option { return Option{func(s *moduleSettings) { s.Debug = true }} }
 
-// Source returns the module with the given CUDA C++ text.
+// Include adds folders in which to look for headers, as nvcc's -I does.
+func Include(dirs ...string) Option {
+	return Option{func(s *moduleSettings) { s.include = append(s.include, dirs...) }}
+}
+
+// Source returns the module with the given CUDA C++ text, which may be a whole
+// program: its host code is ignored. Quoted includes are sought in the current
+// folder.
 func Source(cuda string, opts ...Option) *Module {
-	return newModule(opts, func() (source.Unit, error) { return source.Unit{Name: "source.cu", Text: cuda}, nil })
+	return newModule(opts, func(include []string) (source.Unit, error) { return source.FromText("source.cu", cuda, ".", include) })
 }
 
-// File returns the module in a file, which is read when it is first used.
+// File is [Source] for a file, which is read when it is first used. Quoted
+// includes are sought beside it.
 func File(path string, opts ...Option) *Module {
-	return newModule(opts, func() (source.Unit, error) {
-		text, err := os.ReadFile(path)
-		return source.Unit{Name: filepath.Base(path), Text: string(text)}, err
-	})
+	return newModule(opts, func(include []string) (source.Unit, error) { return source.FromFile(path, include) })
 }
 
-func newModule(opts []Option, read func() (source.Unit, error)) *Module {
+func newModule(opts []Option, read func(include []string) (source.Unit, error)) *Module {
 	s := moduleSettings{Options: compile.Options{Defines: make(map[string]string)}}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(&s)
 		}
 	}
-	if s.err != nil {
-		read = func() (source.Unit, error) { return source.Unit{}, s.err }
-	}
-	return &Module{engine.NewModule(read, s.Options)}
+	return &Module{engine.NewModule(func() (source.Unit, error) {
+		if s.err != nil {
+			return source.Unit{}, s.err
+		}
+		return read(s.include)
+	}, s.Options)}
 }
 
 // Kernel returns the __global__ function with the given C++ name, such as "add"
-// or "ns::sum<float, 256>". A wrong name is reported when the kernel is used.
+// or "ns::sum<float, 256>". An overload is named with its parameter types, as in
+// "add(int, float*)", and "" names the only kernel. A wrong name is reported
+// when the kernel is used.
 func (m *Module) Kernel(name string) *Kernel {
 	return &Kernel{m.use().Kernel(strings.TrimSpace(name))}
+}
+
+// Kernels returns the signature of each kernel, and then each template kernel's declaration.
+func (m *Module) Kernels() []string {
+	p := m.survey()
+	var kernels []*Kernel
+	for _, name := range p.KernelNames() {
+		kernels = append(kernels, m.Kernel(name))
+	}
+	var list []string
+	for _, k := range kernels {
+		list = append(list, k.String())
+	}
+	for _, t := range p.Templates {
+		list = append(list, t.Declaration)
+	}
+	return list
+}
+
+// Ignored lists what the compiler did not see, with its line and the reason:
+// host functions, variables and headers, and the types and constants that only they use.
+func (m *Module) Ignored() []string {
+	var list []string
+	for _, ignored := range m.survey().Ignored {
+		list = append(list, ignored.String())
+	}
+	return list
+}
+
+// String lists the module's kernels, and what was ignored.
+func (m *Module) String() string {
+	text := strings.Join(append([]string{"Kernels:"}, m.Kernels()...), "\n  ")
+	if ignored := m.Ignored(); len(ignored) > 0 {
+		text += strings.Join(append([]string{"\nIgnored:"}, ignored...), "\n  ")
+	}
+	return text
+}
+
+func (m *Module) survey() *compile.Program {
+	p, err := m.use().Survey()
+	must(err)
+	return p
 }
 
 func (m *Module) use() *engine.Module {

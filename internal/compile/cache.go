@@ -12,10 +12,11 @@ import (
 
 	"github.com/gpunb/toolkit/internal/home"
 	"github.com/gpunb/toolkit/internal/nvrtc"
+	"github.com/gpunb/toolkit/internal/source"
 )
 
 // cacheLayout is part of every key. Change it when artifact's meaning changes.
-const cacheLayout = 1
+const cacheLayout = "1"
 
 // artifact is one run of the compiler, as cached. Entries are renamed into
 // place and carry gzip's checksum, so concurrent cells see a whole entry or
@@ -24,6 +25,7 @@ type artifact struct {
 	nvrtc.Output
 	Compiler string
 	cached   bool
+	prepared *source.Prepared
 }
 
 func cachePath(key string) (string, error) {

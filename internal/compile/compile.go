@@ -5,25 +5,15 @@
 package compile
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+
+	"github.com/ianlancetaylor/demangle"
 
 	"github.com/gpunb/toolkit/internal/device"
-	"github.com/gpunb/toolkit/internal/nvrtc"
 	"github.com/gpunb/toolkit/internal/source"
 )
-
-//go:embed probe.cuh
-var probeHeader string
-
-const probeName = "gpunb_probe.cuh"
 
 // Options are the user's choices for one module.
 type Options struct {
@@ -38,7 +28,8 @@ type Request struct {
 	Options Options
 	Arch    int // 90 for compute capability 9.0
 	// Kernels and Variables are C++ names, such as "ns::sum<float, 256>".
-	// Naming a template instantiates it.
+	// Naming a template instantiates it. A kernel's name may end in its parameter
+	// types, to choose among overloads, and "" means the only kernel.
 	Kernels, Variables []string
 }
 
@@ -49,11 +40,14 @@ type Program struct {
 	Warnings  string // the compiler's, with the user's line numbers
 	Kernels   map[string]*Kernel
 	Variables map[string]*Variable
+	Ignored   []source.Ignored
+	Templates []source.Template
 	Cached    bool // read from disk, not compiled
 }
 
 // Kernel is a __global__ function.
 type Kernel struct {
+	Name       string // in C++, without parameters
 	Entry      string // its name in the PTX
 	Params     []Param
 	ParamBytes int
@@ -81,28 +75,39 @@ func (e *Error) Error() string { return fmt.Sprintf("%s does not compile:\n%s", 
 
 // Hash identifies the source and options, alike on every machine.
 func (r Request) Hash() string {
-	return digest(r.Unit.Text, r.Unit.Headers, r.Options)[:16]
+	return digest(r.Unit.Text, r.Unit.Headers, r.Options.Defines, fmt.Sprint(r.Options.FastMath, r.Options.Debug))[:16]
 }
 
 // Compile returns the program for r. A fault in the source is an *Error, and a
 // name that the source lacks is a *NameError.
 func Compile(r Request) (*Program, error) {
-	var exprs []string
-	for _, name := range slices.Concat(r.Kernels, r.Variables) {
-		if !plausibleName(name) {
-			return nil, blame(r, nil)
-		}
-	}
+	kernels := make(map[string]string) // the expression for each name
 	for _, name := range r.Kernels {
-		exprs = append(exprs, name, typesOf(name))
+		kernels[name] = expression(name)
+	}
+	p, err := build(r, kernels)
+	if errors.Is(err, errBadName) {
+		return resolve(r, kernels, err)
+	}
+	return p, err
+}
+
+// build compiles r with an expression for each kernel. If there are names, a
+// rejection wraps errBadName, since one of them may be the cause.
+func build(r Request, kernels map[string]string) (*Program, error) {
+	var exprs []string
+	for _, expr := range kernels {
+		exprs = append(exprs, expr, typesOf(expr))
 	}
 	for _, name := range r.Variables {
 		exprs = append(exprs, "&"+name, typesOf(name))
 	}
+	if slices.ContainsFunc(exprs, implausible) || slices.Contains(exprs, "&") {
+		return nil, errBadName
+	}
 	out, err := run(r, exprs)
-	var rejected *Error
-	if len(exprs) > 0 && errors.As(err, &rejected) {
-		return nil, blame(r, rejected)
+	if len(exprs) > 0 && errors.As(err, new(*Error)) {
+		return nil, errors.Join(errBadName, err)
 	}
 	if err != nil {
 		return nil, err
@@ -114,14 +119,16 @@ func Compile(r Request) (*Program, error) {
 		Warnings:  diagnostics(out.Log),
 		Kernels:   make(map[string]*Kernel),
 		Variables: make(map[string]*Variable),
+		Ignored:   out.prepared.Ignored,
+		Templates: out.prepared.Templates,
 		Cached:    out.cached,
 	}
-	for _, name := range r.Kernels {
-		k := &Kernel{Entry: out.Lowered[name]}
+	for name, expr := range kernels {
+		k := &Kernel{Entry: out.Lowered[expr]}
 		if _, ok := p.Resources[k.Entry]; !ok {
-			return nil, blame(r, nil)
+			return nil, errBadName
 		}
-		types, err := reportedTypes(out.Lowered[typesOf(name)])
+		types, err := reportedTypes(out.Lowered[typesOf(expr)])
 		if err != nil {
 			return nil, fmt.Errorf("signature of %s: %w", name, err)
 		}
@@ -129,12 +136,15 @@ func Compile(r Request) (*Program, error) {
 			offset := (k.ParamBytes + t.Align - 1) / t.Align * t.Align
 			k.Params, k.ParamBytes = append(k.Params, Param{t, offset}), offset+t.Size
 		}
+		if k.Name, _ = splitParams(name); name == "" {
+			k.Name = entryName(k.Entry, demangle.NoParams)
+		}
 		p.Kernels[name] = k
 	}
 	for _, name := range r.Variables {
 		symbol := out.Lowered["&"+name]
 		if _, isKernel := p.Resources[symbol]; isKernel {
-			return nil, blame(r, nil)
+			return nil, errBadName
 		}
 		types, err := reportedTypes(out.Lowered[typesOf(name)])
 		if err != nil {
@@ -147,74 +157,4 @@ func Compile(r Request) (*Program, error) {
 
 func typesOf(name string) string {
 	return "gpunb_report<gpunb_types<decltype(" + name + ")>::gpunb_t>"
-}
-
-// run compiles r's unit with the given name expressions, or recalls having done so.
-func run(r Request, exprs []string) (*artifact, error) {
-	lib, err := nvrtc.Locate()
-	if err != nil {
-		return nil, err
-	}
-	in := nvrtc.Input{
-		Name: r.Unit.Name, Text: r.Unit.Text,
-		Headers: map[string]string{probeName: probeHeader},
-		Options: r.flags(),
-		Names:   slices.Compact(slices.Sorted(slices.Values(exprs))),
-	}
-	maps.Copy(in.Headers, r.Unit.Headers)
-	for _, dir := range lib.Includes() {
-		in.Options = append(in.Options, "--include-path="+dir)
-	}
-	key := digest(cacheLayout, lib.Path, in)
-	if a := recall(key); a != nil {
-		return a, nil
-	}
-
-	c, err := nvrtc.Load()
-	if err != nil {
-		return nil, err
-	}
-	if c.Major > 12 || c.Minor >= 9 {
-		// A hit in the driver's own cache would omit the assembler's report.
-		in.Options = append(in.Options, "--no-cache")
-	}
-	a := &artifact{Compiler: fmt.Sprintf("NVRTC %d.%d", c.Major, c.Minor)}
-	a.Output, err = c.Compile(in)
-	switch {
-	case errors.Is(err, nvrtc.ErrRejected) && strings.Contains(a.Log, "invalid value for --gpu-architecture"):
-		return nil, fmt.Errorf("%s cannot compile for compute capability %d.%d: set GPUNB_CUDA to a toolkit that supports this card",
-			a.Compiler, r.Arch/10, r.Arch%10)
-	case errors.Is(err, nvrtc.ErrRejected):
-		return nil, &Error{Name: r.Unit.Name, Log: diagnostics(a.Log)}
-	case err != nil:
-		return nil, err
-	}
-	a.PTX = withoutPaths(a.PTX)
-	keep(key, a)
-	return a, nil
-}
-
-func (r Request) flags() []string {
-	flags := []string{
-		fmt.Sprintf("--gpu-architecture=sm_%d", r.Arch), "--std=c++17",
-		"--pre-include=" + probeName, "--ptxas-options=-v",
-	}
-	if r.Options.Debug {
-		flags = append(flags, "--device-debug")
-	} else {
-		flags = append(flags, "--generate-line-info")
-	}
-	if r.Options.FastMath {
-		flags = append(flags, "--use_fast_math")
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Options.Defines)) {
-		flags = append(flags, "--define-macro="+name+"="+r.Options.Defines[name])
-	}
-	return flags
-}
-
-func digest(parts ...any) string {
-	h := sha256.New()
-	_ = json.NewEncoder(h).Encode(parts) // strings, maps and structs of them always encode
-	return hex.EncodeToString(h.Sum(nil))
 }

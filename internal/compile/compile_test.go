@@ -115,7 +115,7 @@ func TestErrors(t *testing.T) {
 		{good, "sub", `no kernel "sub": its kernels are add`, false},
 		{good, "helper", `no kernel "helper"`, false},
 		{good, "v", `no kernel "v"`, false},
-		{good, "tpl", `no kernel "tpl"`, false},
+		{good, "tpl", `as in Kernel("tpl<float>")`, false},
 		{good, "add\n#include <x>", "its kernels are add", false},
 	} {
 		_, err := Compile(request(c.text, c.kernel))

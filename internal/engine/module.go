@@ -46,7 +46,6 @@ type Kernel struct {
 // Bound is a kernel that is ready to launch.
 type Bound struct {
 	Engine *Engine
-	Name   string // as the user wrote it
 	*compile.Kernel
 	Resources device.Resources
 	Function  device.Function
@@ -135,6 +134,18 @@ func (m *Module) Variable(name string) (Span, *compile.Type, compile.Request, er
 	return Span{Ptr: p, Bytes: bytes}, &v.Type, m.request, err
 }
 
+// Survey compiles the source with no template instantiated, and does not load it.
+func (m *Module) Survey() (*compile.Program, error) {
+	e, err := Open()
+	if err != nil {
+		return nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_, p, err := m.compile(e, nil, nil)
+	return p, err
+}
+
 // Hold keeps alive the arrays whose addresses were stored in a variable.
 func (m *Module) Hold(variable string, arrays []Argument) {
 	m.mu.Lock()
@@ -183,7 +194,7 @@ func (m *Module) adopt(e *Engine, r compile.Request, p *compile.Program) error {
 				return err
 			}
 			k.bound.Store(&Bound{
-				Engine: e, Name: k.Name, Kernel: compiled, Resources: m.program.Resources[compiled.Entry], Function: fn,
+				Engine: e, Kernel: compiled, Resources: m.program.Resources[compiled.Entry], Function: fn,
 				Request: m.request, Program: m.program, Loaded: m.loaded, Hash: hash,
 				prints: m.program.Prints(compiled.Entry), threadLimit: m.program.Resources[compiled.Entry].ThreadLimit(), module: m,
 			})

@@ -13,7 +13,11 @@ func Errorf(format string, args ...any) *Error {
 }
 
 // Error returns the message.
-func (e *Error) Error() string { return fmt.Sprint("gpunb: ", e.err) }
+func (e *Error) Error() string {
+	message := fmt.Sprint("gpunb: ", e.err)
+	endCellIfFatal(message)
+	return message
+}
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.err }
