@@ -41,7 +41,7 @@ func Range(name string, f func()) {
 	measure.Range(name, f)
 }
 
-// Trace is the result of [Profile].
+// Trace is the result of [Profile]. Saved as .trace, it opens in Perfetto or Chrome.
 type Trace struct{ plotted[*result.Trace] }
 
 // OnGPU reports whether the function gave a real GPU work.

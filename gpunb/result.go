@@ -46,8 +46,8 @@ func (s shown[R]) Show() { must(report.Show(s.data)) }
 func (s shown[R]) String() string { return report.Text(s.data) }
 
 // Save writes the result in the format that the path's extension names: .json
-// (which [Load] reads), .csv, .md, .html, .png, .svg, .pdf, or .txt for Go's
-// benchmark format. The file is replaced whole or not at all.
+// (which [Load] reads), .csv, .md, .html, .png, .svg, .pdf, .txt for Go's benchmark
+// format or, for a [Trace], .trace for Chrome and Perfetto. The file is replaced whole or not at all.
 func (s shown[R]) Save(path string) { must(report.Save(s.data, path)) }
 
 // Warnings returns the warnings about the result as a whole. Each [Timing] in it has its own.
