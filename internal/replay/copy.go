@@ -17,6 +17,8 @@ type Build struct {
 	// nothing. Arguments that overlap still share their bytes. Without it,
 	// addresses are the real device's.
 	Isolate bool
+	// Blank leaves the arrays zero, for an analysis to which their contents make no difference.
+	Blank bool
 }
 
 // Copy is a launch that is ready to run in the private emulator.
@@ -34,6 +36,7 @@ type Copy struct {
 	function device.Function
 	params   []byte
 	mapped   []device.Ptr
+	blank    bool
 }
 
 type buildKey struct {
@@ -60,7 +63,7 @@ func (l *Launch) Copy(b Build) (*Copy, error) {
 	}
 	c := &Copy{
 		Program: built.program, Entry: entry, Resources: built.program.Resources[entry],
-		launch: l, module: built.module, params: slices.Clone(l.Params),
+		launch: l, module: built.module, params: slices.Clone(l.Params), blank: b.Blank,
 	}
 	if need := c.Resources.StaticShared + l.Shape.Shared; need > l.Card.SharedPerBlock {
 		return nil, fmt.Errorf("cannot launch %s on the %s: a block needs %d bytes of shared memory, over its limit of %d; use smaller tiles, or assume another card",

@@ -157,7 +157,7 @@ func (c *Copy) copyVariables() (held []reference, values [][]byte, err error) {
 func (c *Copy) copyReachable(refs []reference, variables [][]byte) (extents []extent, pointedTo []engine.Span, err error) {
 	var wanted, scanned, live []engine.Span
 	for _, r := range refs {
-		if wanted = append(wanted, r.Span); r.pointers {
+		if wanted = append(wanted, r.Span); r.pointers && !c.blank {
 			scanned = append(scanned, r.Span)
 		}
 	}
@@ -220,6 +220,9 @@ func (c *Copy) download(spans []engine.Span, old []extent) (extents []extent, er
 		} else if x.Bytes > 0 {
 			words, skip := make([]uint64, x.Bytes/8+2), x.Ptr%8
 			x.data = unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[skip:][:x.Bytes]
+			if c.blank {
+				continue
+			}
 			if err := c.launch.Kernel.Engine.Device.Default().Download(x.data, x.Ptr); err != nil {
 				return nil, err
 			}

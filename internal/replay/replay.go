@@ -30,6 +30,8 @@ type Settings struct {
 	Card *device.Card
 	// Instructions is the budget in warp-level instructions. 0 leaves it to the analysis.
 	Instructions int64
+	// Unsampled has Explain run every block and every iteration.
+	Unsampled bool
 }
 
 // An Analysis studies one launch and says whether it is to go ahead. Calls are

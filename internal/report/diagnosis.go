@@ -10,6 +10,9 @@ import (
 )
 
 func diagnosisDoc(r *result.Diagnosis) *render.Doc {
+	if r.Tool == result.Explain {
+		return explainDoc(r)
+	}
 	return checkDoc(r)
 }
 

@@ -29,6 +29,9 @@ func records(r result.Result, doc *render.Doc) (header []string, rows [][]any) {
 	case *result.Device:
 		return deviceRecords(r)
 	case *result.Diagnosis:
+		if r.Tool == result.Explain {
+			return lineRecords(r)
+		}
 		if r.Tool == result.Check {
 			return findingRecords(r)
 		}

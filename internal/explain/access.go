@@ -1,0 +1,156 @@
+package explain
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device/emu"
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+const sectorBytes = 32
+
+// Access implements emu.Observer.
+func (c *counter) Access(s *emu.Step, a *emu.Access) {
+	switch {
+	case a.Space == ptx.Global:
+		c.global(&c.warps[s.Warp], a)
+	case a.Space == ptx.Shared:
+		c.shared(a)
+	case a.Space == ptx.Local && a.Kind == emu.Load:
+		c.at.counts[localLoads] += c.weight
+	case a.Space == ptx.Local:
+		c.at.counts[localStores] += c.weight
+	}
+}
+
+// distinct returns the different addresses of an access, in order.
+func distinct(a *emu.Access, buffer *[32]uint64) []uint64 {
+	all, sorted := buffer[:0], true
+	for mask := a.Mask; mask != 0; mask &= mask - 1 {
+		addr := a.Addr[bits.TrailingZeros32(mask)&31]
+		if n := len(all); n > 0 {
+			if addr == all[n-1] {
+				continue
+			}
+			sorted = sorted && addr > all[n-1]
+		}
+		all = append(all, addr)
+	}
+	if sorted {
+		return all
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (c *counter) global(w *warpState, a *emu.Access) {
+	var buffer [32]uint64
+	at, width, addrs := c.at, uint64(a.Width), distinct(a, &buffer)
+	sectors, lastSector := 0, uint64(0)
+	for i := 0; i < len(addrs); {
+		lo := addrs[i]
+		if at.footprint == nil || !at.footprint.holds(lo) {
+			c.aim(a, lo)
+		}
+		r := at.footprint
+		hi, end := lo+width, r.region.Base+uint64(r.region.Size)
+		for i++; i < len(addrs) && addrs[i] == hi && hi < end; i++ {
+			hi += width
+		}
+		sectors += int((hi-1)/sectorBytes - max(lo/sectorBytes, lastSector+1) + 1)
+		lastSector = (hi - 1) / sectorBytes
+		if r.touch(a.Kind, lo, hi, c.weight); a.Kind == emu.Atomic {
+			r.touch(emu.Load, lo, hi, c.weight)
+			r.touch(emu.Store, lo, hi, c.weight)
+		}
+	}
+	at.counts[loads+stat(a.Kind)] += c.weight
+	at.counts[loadSectors+stat(a.Kind)] += c.weight * float64(sectors)
+	if a.Kind == emu.Atomic {
+		c.atomic(a, len(addrs))
+		c.keepWorst(a, sectors, sectors)
+		return
+	}
+	ideal := (len(addrs)*a.Width + sectorBytes - 1) / sectorBytes
+	at.counts[idealSectors] += c.weight * float64(ideal)
+	c.keepWorst(a, sectors, ideal)
+	if a.Kind == emu.Store && !a.Strong() {
+		if run := w.stored.note(a); run > 1 {
+			at.counts[repeatStores] += c.weight
+			at.storeRun = max(at.storeRun, run)
+		}
+	}
+}
+
+// aim points the running site at the region in which an access has an address.
+func (c *counter) aim(a *emu.Access, addr uint64) {
+	mask := a.Mask
+	for a.Addr[bits.TrailingZeros32(mask)] != addr {
+		mask &= mask - 1
+	}
+	region := a.Region[bits.TrailingZeros32(mask)]
+	r := c.reaches[region]
+	if r == nil {
+		r = c.reach(region, c.footprint.of(region))
+	}
+	c.at.footprint, c.at.library = r, r.library
+}
+
+func (c *counter) atomic(a *emu.Access, addresses int) {
+	lanes := bits.OnesCount32(a.Mask)
+	c.at.counts[atomicLanes] += c.weight * float64(lanes)
+	c.at.counts[collisions] += c.weight * float64(lanes-addresses)
+}
+
+func (c *counter) shared(a *emu.Access) {
+	at := c.at
+	if a.Kind == emu.Atomic {
+		at.counts[sharedAtomics] += c.weight
+		c.atomic(a, len(distinct(a, new([32]uint64))))
+		return
+	}
+	if m := at.Merge; m.Width > 0 && int(a.Addr[bits.TrailingZeros32(a.Mask)])%m.Width == m.Offset {
+		if m.Offset > 0 {
+			return
+		}
+		wide := *a
+		wide.Width, a = m.Width, &wide
+	}
+	cost := bankCost(a)
+	at.counts[sharedRequests] += c.weight
+	at.counts[wavefronts] += c.weight * float64(cost.wavefronts)
+	at.counts[conflicts] += c.weight * float64(cost.wavefronts-cost.ideal)
+	at.counts[clashes] += c.weight * float64(cost.clashes)
+	c.keepWorst(a, cost.wavefronts, cost.ideal)
+}
+
+func (c *counter) keepWorst(a *emu.Access, cost, ideal int) {
+	if e := &c.at.worst; e.yieldsTo(cost, ideal, c.block) {
+		*e = example{cost, ideal, c.block, a.Kind, a.Space, a.Width, a.Mask, a.Addr, a.Region[bits.TrailingZeros32(a.Mask)]}
+	}
+}
+
+// recentStores holds where the first active lane of a warp last stored.
+type recentStores struct {
+	entries [8]struct {
+		addr      uint64
+		lane, run int32
+	}
+	oldest int
+}
+
+// note returns how often the access's first lane has now stored to its address.
+func (r *recentStores) note(a *emu.Access) int {
+	lane := int32(bits.TrailingZeros32(a.Mask))
+	addr := a.Addr[lane]
+	for i := range r.entries {
+		if e := &r.entries[i]; e.addr == addr && e.lane == lane {
+			e.run = min(e.run+1, 1<<30)
+			return int(e.run)
+		}
+	}
+	e := &r.entries[r.oldest]
+	e.addr, e.lane, e.run, r.oldest = addr, lane, 1, (r.oldest+1)%len(r.entries)
+	return 1
+}

@@ -1,0 +1,98 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device/emu"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+// A fold sums the launches of one kernel.
+type fold struct {
+	source   result.Source
+	longest  *summary
+	launches int
+	cycles   float64
+	counters result.Counters
+	lines    map[emu.Position]*result.LineCounts
+	causes   []foldedCause
+}
+
+// A foldedCause has the words of its costliest launch, and the cycles of all.
+type foldedCause struct {
+	cause
+	total float64
+}
+
+func (f *fold) add(s *summary) {
+	if f.longest == nil || s.cycles > f.longest.cycles {
+		f.longest = s
+	}
+	f.launches++
+	f.cycles += s.cycles
+	f.counters.Add(s.kernel.Counters)
+	for _, line := range s.kernel.Lines {
+		pos := emu.Position{File: line.File, Line: line.Line}
+		if sum := f.lines[pos]; sum != nil {
+			sum.Share += line.Share
+			sum.Counters.Add(line.Counters)
+		} else {
+			f.lines[pos] = &line
+		}
+	}
+	for _, c := range s.causes {
+		i := slices.IndexFunc(f.causes, func(o foldedCause) bool { return o.rule == c.rule && o.pos == c.pos })
+		if i < 0 {
+			i, f.causes = len(f.causes), append(f.causes, foldedCause{cause: c})
+		}
+		if f.causes[i].total += c.cycles; c.cycles > f.causes[i].cycles {
+			f.causes[i].cause = c
+		}
+	}
+}
+
+func (f *fold) kernel() result.KernelCounts {
+	k := f.longest.kernel
+	k.Launches, k.Counters, k.Lines = f.launches, f.counters, nil
+	var total float64
+	for _, pos := range slices.SortedFunc(maps.Keys(f.lines), func(a, b emu.Position) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }) {
+		k.Lines = append(k.Lines, *f.lines[pos])
+		total += f.lines[pos].Share
+	}
+	for i := range k.Lines {
+		k.Lines[i].Share = math.Round(1e4*k.Lines[i].Share/max(total, math.SmallestNonzeroFloat64)) / 1e4
+	}
+	return k
+}
+
+// conclude fills in a diagnosis from the kernels of its launches.
+func conclude(d *result.Diagnosis, folds []*fold) {
+	type ranked struct {
+		result.Finding
+		cycles float64
+	}
+	var findings []ranked
+	slices.SortStableFunc(folds, func(a, b *fold) int { return cmp.Compare(b.cycles, a.cycles) })
+	for _, f := range folds {
+		d.Kernels = append(d.Kernels, f.kernel())
+		d.Counters.Add(f.counters)
+		for _, c := range f.causes {
+			// A launch with nothing to do is the usual end of a loop that runs until nothing changes.
+			if c.rule == "no-effect" && f.counters.BytesWritten > 0 {
+				continue
+			}
+			finding := result.Finding{Rule: c.rule, Kernel: f.source.Kernel, File: c.pos.File, Line: c.pos.Line, Message: c.message, Fix: c.fix}
+			if line := f.lines[c.pos]; line != nil {
+				finding.Source = line.Source
+			}
+			findings = append(findings, ranked{finding, c.total})
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b ranked) int { return cmp.Compare(b.cycles, a.cycles) })
+	for _, f := range findings {
+		d.Findings = append(d.Findings, f.Finding)
+	}
+}
