@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gpunb/toolkit/cpu/internal/fork"
@@ -77,11 +78,20 @@ func (s *schedule) run(task int) {
 	s.ended.Add(1)
 }
 
+// await spins until the given number of tasks have ended. A wait far longer
+// than any task means that the machine is busy, so it then gives up its core.
 func (s *schedule) await(tasks int) {
-	const spinsPerYield = 1 << 12
+	const spinsPerYield, patience = 1 << 12, 500 * time.Microsecond
+	var since time.Time
 	for spins := 1; s.ended.Load() < int64(tasks); spins++ {
-		if spins%spinsPerYield == 0 {
+		switch {
+		case spins%spinsPerYield != 0:
+		case since.IsZero():
+			since = time.Now()
+		case time.Since(since) < patience:
 			runtime.Gosched()
+		default:
+			time.Sleep(patience / 10)
 		}
 	}
 }

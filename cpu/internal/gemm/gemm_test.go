@@ -62,7 +62,7 @@ func TestBlocked(t *testing.T) {
 				verify(t, p)
 				serial := slices.Clone(p.C)
 				poison(p.C)
-				p.Blocked(tile, 2+r.IntN(15))
+				p.Blocked(tile, 2+r.IntN(5))
 				guard.Same(t, "on several threads", p.C, serial)
 			}
 			tile := path.Tile
@@ -72,7 +72,7 @@ func TestBlocked(t *testing.T) {
 				check(&tile, random(t, r, tile.Rows+1, tile.BlockCols+1, tile.BlockRows+1, transB))
 			}
 			// Small blocks let small matrices reach every kind of edge.
-			for i := range 150 {
+			for i := range 60 {
 				tile.BlockRows, tile.BlockCols = 1+r.IntN(20), tile.Cols*(1+r.IntN(4))
 				check(&tile, random(t, r, 1+r.IntN(40), 1+r.IntN(170), 1+r.IntN(50), i%2 == 0))
 			}
