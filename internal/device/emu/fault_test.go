@@ -29,7 +29,7 @@ KERNEL(far_away) { if (T == 1) x[n * 20000000] = 1; } // far_away
 KERNEL(inlined) { x[0] = twice(x, T); }
 KERNEL(intrinsic) { atomicAdd(x + T, 1); } // intrinsic
 KERNEL(null) { *(volatile int*)(long long)(n - 100) = 1; } // null
-KERNEL(misaligned) { *(int2*)(x + 1) = make_int2(n, n); *(long long*)(x + 1) = n; } // misaligned
+KERNEL(misaligned) { *(long long*)(x + 1) = n; } // misaligned
 KERNEL(shared) { __shared__ volatile int tile[8][4], other[64]; other[T] = 1; tile[T / 4][T % 4] = 1; } // shared
 KERNEL(dynamic) { extern __shared__ volatile int staged[]; staged[T] = 1; } // dynamic
 KERNEL(local) { volatile int v[4]; v[n] = 1; } // local

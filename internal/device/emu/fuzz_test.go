@@ -56,7 +56,7 @@ func TestDamagedPrograms(t *testing.T) {
 		t.Fatal(err)
 	}
 	words, r := regexp.MustCompile(`[%\w]+|\W`).FindAllString(text, -1), rand.New(rand.NewPCG(2, 2))
-	names := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return len(w) == 1 && !strings.Contains("pxv01_", w) })
+	names := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return len(w) == 1 && !strings.ContainsAny(w, "pxv01_") })
 	for i, word := range words {
 		for n := 0; n < 12 && slices.Contains(names, word); n++ {
 			damaged := slices.Clone(words)

@@ -33,8 +33,7 @@ func (d *decoder) accessModifiers(kind AccessKind) (*access, []ptx.Operand) {
 	if d.take("L2::cache_hint") != "" && len(args) > 0 {
 		args = args[:len(args)-1]
 	}
-	for d.takeFunc(isCacheHint) != "" {
-	}
+	d.mods = slices.DeleteFunc(d.mods, isCacheHint)
 	d.take("v2", "v4", "v8")
 	return a, args
 }
@@ -218,7 +217,8 @@ func transferStrong[T word](w *warp, a *access, regs []slot) {
 			case a.space == ptx.Shared:
 				*(*T)(p) = T(*v)
 			default:
-				for !swapAtomic(p, size, loadAtomic(p, size), *v) {
+				for stored := false; !stored; {
+					stored = swapAtomic(p, size, loadAtomic(p, size), *v)
 				}
 			}
 		}

@@ -22,7 +22,8 @@ const (
 // lanes yields the numbers of the set bits.
 func lanes(mask uint32) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; mask != 0 && yield(bits.TrailingZeros32(mask)&31); mask &= mask - 1 {
+		for mask != 0 && yield(bits.TrailingZeros32(mask)&31) {
+			mask &= mask - 1
 		}
 	}
 }

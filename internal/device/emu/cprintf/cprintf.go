@@ -41,7 +41,7 @@ func Parse(format string) []Piece {
 		switch {
 		case p.Verb == '%':
 			p.Size = 0
-		case strings.Contains("psfFeEgGaA", m[5]), strings.HasPrefix(p.Length, "l") && p.Verb != 'c':
+		case strings.ContainsAny(m[5], "psfFeEgGaA"), strings.HasPrefix(p.Length, "l") && p.Verb != 'c':
 			p.Size = 8
 		}
 		pieces, format = append(pieces, p), format[at[1]:]
