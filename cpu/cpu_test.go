@@ -272,7 +272,7 @@ func TestSmallCallsAllocateNothing(t *testing.T) {
 func BenchmarkSizes(b *testing.B) {
 	for _, op := range elementwise {
 		for n := 1 << 7; n <= 1<<23; n *= 4 {
-			x, y := slices.Repeat([]float32{0.5}, n), make([]float32, n)
+			x, y := slices.Repeat([]float32{0.5}, n), slices.Repeat([]float32{1}, n)
 			for _, tier := range tiers {
 				b.Run(fmt.Sprintf("%s/n=%d/tier=%v", op.name, n, tier), func(b *testing.B) {
 					for b.Loop() {
