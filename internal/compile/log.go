@@ -55,10 +55,16 @@ func diagnostics(log string) string {
 }
 
 // withoutPaths cuts the folders from the PTX's file names, which would tie it
-// to one machine.
-func withoutPaths(ptx string) string {
+// to one machine. The toolkit's headers become cuda/NAME, so that a fault in one
+// can be reported at the user's line.
+func withoutPaths(ptx string, toolkit []string) string {
 	return fileLine.ReplaceAllStringFunc(ptx, func(line string) string {
 		m := fileLine.FindStringSubmatch(line)
+		for _, dir := range toolkit {
+			if strings.HasPrefix(path.Clean(m[2]), path.Clean(dir)+"/") {
+				return m[1] + "cuda/" + path.Base(m[2]) + `"`
+			}
+		}
 		return m[1] + path.Base(m[2]) + `"`
 	})
 }

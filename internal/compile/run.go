@@ -72,7 +72,7 @@ func run(r Request, exprs []string) (*artifact, error) {
 	case err != nil:
 		return nil, err
 	}
-	a.PTX = withoutPaths(a.PTX)
+	a.PTX = withoutPaths(a.PTX, includes)
 	keep(key, a)
 	return a, nil
 }

@@ -19,6 +19,8 @@ type Build struct {
 	Isolate bool
 	// Blank leaves the arrays zero, for an analysis to which their contents make no difference.
 	Blank bool
+	// Edit, if not nil, changes the PTX before it is loaded. An analysis must always give the same one.
+	Edit func(ptx string) (string, error)
 }
 
 // Copy is a launch that is ready to run in the private emulator.
@@ -53,7 +55,7 @@ type loaded struct {
 // Copy compiles the launch's kernel and copies its memory. The caller must Close
 // the copy before it makes another or returns from the analysis.
 func (l *Launch) Copy(b Build) (*Copy, error) {
-	built, err := l.build(b.Debug)
+	built, err := l.build(b)
 	if err != nil {
 		return nil, err
 	}
@@ -79,20 +81,25 @@ func (l *Launch) Copy(b Build) (*Copy, error) {
 	return c, nil
 }
 
-func (l *Launch) build(debug bool) (*loaded, error) {
-	request, program := l.Kernel.Request, l.Kernel.Program
+func (l *Launch) build(b Build) (_ *loaded, err error) {
+	request, program, debug := l.Kernel.Request, l.Kernel.Program, b.Debug
 	key := buildKey{program, len(request.Kernels), debug}
 	if built := l.session.builds[key]; built != nil {
 		return built, nil
 	}
 	if request.Options.Debug != debug || request.Arch != l.Card.Arch() {
 		request.Options.Debug, request.Arch = debug, l.Card.Arch()
-		var err error
 		if program, err = compile.Compile(request); err != nil {
 			return nil, fmt.Errorf("building %s for the %s: %w", *l.Name, l.Card.Name, err)
 		}
 	}
-	module, err := l.session.private.Load(&program.Image)
+	image := program.Image
+	if b.Edit != nil {
+		if image.PTX, err = b.Edit(image.PTX); err != nil {
+			return nil, err
+		}
+	}
+	module, err := l.session.private.Load(&image)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ func (g Graph) Joins() [][]int {
 	return joins
 }
 
+// PostDominators returns each node's immediate post-dominator, whichever nodes quit.
+func (g Graph) PostDominators() []int { return postDominators(append(slices.Clone(g.Next), nil)) }
+
 func postDominators(next [][]int) []int {
 	end := len(next) - 1
 	order, rank := backwards(next)

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device/emu"
+	"github.com/gpunb/toolkit/internal/ptx"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+const barrierFix = "Every thread of the block must reach the same __syncthreads(): move it out of the if or loop whose condition differs between threads, and guard the work instead."
+
+// barriers is the state of a block's barriers.
+type barriers struct {
+	arrivals [16][]arrival
+	deserter deserter
+}
+
+func (b *barriers) reset() {
+	for i := range b.arrivals {
+		b.arrivals[i] = b.arrivals[i][:0]
+	}
+	b.deserter = deserter{}
+}
+
+// arrival is a group of lanes at a barrier.
+type arrival struct {
+	warp, lane int
+	instr      int
+	calls      uint64
+	pos        emu.Position
+	time       uint32 // all that it did before is earlier than this
+	others     *times
+	skipped    uint32 // the most barriers that one of them has branched around
+	partial    bool   // the barrier is for a stated number of threads
+	passes     bool   // it does not wait
+}
+
+// skips counts, since each lane's last barrier, the barriers that it has branched
+// around. All threads may skip one together. But one that did work after skipping
+// more than any thread at a barrier has, and then ended, skipped that barrier.
+type skips struct {
+	skipping uint32
+	skipped  [32]uint32
+	worked   [32]uint32 // skipped, at the time of the last work
+	workedAt [32]emu.Position
+}
+
+func (k *skips) reset(mask uint32) {
+	for lane := range lanes(mask & k.skipping) {
+		k.skipped[lane], k.worked[lane] = 0, 0
+	}
+	k.skipping &^= mask
+}
+
+// work notes that lanes did something that can be seen from outside.
+func (k *skips) work(mask uint32, pos emu.Position) {
+	for lane := range lanes(mask & k.skipping) {
+		if k.worked[lane] != k.skipped[lane] {
+			k.worked[lane], k.workedAt[lane] = k.skipped[lane], pos
+		}
+	}
+}
+
+// deserter is the ended thread that had skipped the most barriers when it last did work.
+type deserter struct {
+	thread  int
+	skipped uint32
+	pos     emu.Position
+}
+
+// Branch implements emu.Observer.
+func (o *observer) Branch(s *emu.Step) uint32 {
+	in, skipping := o.instructions[s.ID], uint32(0)
+	if in.skips[0] {
+		skipping = s.Active &^ s.Mask
+	}
+	if in.skips[1] {
+		skipping |= s.Mask
+	}
+	if skipping != 0 {
+		w := &o.warps[s.Warp]
+		w.skipping |= skipping
+		for lane := range lanes(skipping) {
+			w.skipped[lane]++
+		}
+	}
+	return s.Mask
+}
+
+// Exit implements emu.Observer.
+func (o *observer) Exit(s *emu.Step) {
+	w := &o.warps[s.Warp]
+	w.live &^= s.Mask
+	for lane := range lanes(s.Mask & w.skipping) {
+		if w.worked[lane] > o.deserter.skipped {
+			o.deserter = deserter{32*s.Warp + lane, w.worked[lane], w.workedAt[lane]}
+		}
+	}
+}
+
+// Arrive implements emu.Observer.
+func (o *observer) Arrive(s *emu.Step, id int) {
+	w, operands := &o.warps[s.Warp], len(s.Args)
+	if slices.Contains(s.Mods, "red") {
+		operands -= 2
+	}
+	a := arrival{
+		warp: s.Warp, lane: lowest(s.Mask), instr: s.ID, calls: s.CallPath(), pos: s.Pos, time: o.tick(), others: w.others,
+		partial: operands > 1, passes: slices.Contains(s.Mods, "arrive"),
+	}
+	for lane := range lanes(s.Mask & w.skipping) {
+		a.skipped = max(a.skipped, w.skipped[lane])
+	}
+	w.skips.reset(s.Mask)
+	o.arrivals[id] = append(o.arrivals[id], a)
+}
+
+// Release implements emu.Observer.
+func (o *observer) Release(id int, warps uint32) {
+	var here []arrival
+	all := o.arrivals[id]
+	if slices.ContainsFunc(all, func(a arrival) bool { return warps>>a.warp&1 == 0 }) { // some lanes of a warp are early for the next time
+		here = slices.DeleteFunc(slices.Clone(all), func(a arrival) bool { return warps>>a.warp&1 == 0 })
+		o.arrivals[id] = slices.DeleteFunc(all, func(a arrival) bool { return warps>>a.warp&1 != 0 })
+	} else {
+		here, o.arrivals[id] = all, all[:0]
+	}
+	if !slices.ContainsFunc(here, func(a arrival) bool { return a.partial }) {
+		o.checkBarrier(here)
+	}
+	o.orderBarrier(here, warps)
+}
+
+func (o *observer) checkBarrier(arrivals []arrival) {
+	first, skipped := arrivals[0], uint32(0)
+	waiter := o.place(o.block, 32*first.warp+first.lane, first.pos)
+	for _, a := range arrivals {
+		if skipped = max(skipped, a.skipped); a.instr == first.instr && a.calls == first.calls {
+			continue
+		}
+		other := o.place(o.block, 32*a.warp+a.lane, a.pos)
+		where := "at the one at " + lineOf(other, waiter)
+		if a.pos == first.pos {
+			where = "at another: on the same line, but by another call or branch"
+		}
+		o.report(result.Finding{
+			Rule: DivergentBarrier, Threads: []result.Site{waiter, other}, Fix: barrierFix,
+			Message: fmt.Sprintf("%s waits at the barrier at line %d, while %s waits %s.", o.subject(waiter), waiter.Line, o.who(other), where),
+		}, true)
+		return
+	}
+	if d := o.deserter; d.skipped > skipped {
+		other := o.place(o.block, d.thread, d.pos)
+		o.report(result.Finding{
+			Rule: DivergentBarrier, Threads: []result.Site{waiter, other}, Fix: barrierFix,
+			Message: fmt.Sprintf("%s waits at the barrier at line %d, which %s skips, to go on to work at %s.",
+				o.subject(waiter), waiter.Line, o.who(other), lineOf(other, waiter)),
+		}, true)
+	}
+	o.deserter = deserter{}
+}
+
+// namesLanes reports whether an instruction's last operand is the lanes that must execute it together.
+func namesLanes(in *ptx.Instr) bool {
+	switch in.Op {
+	case "bar":
+		return slices.Contains(in.Mods, "warp")
+	case "shfl", "vote", "match", "redux":
+		return true
+	}
+	return false
+}
+
+// checkMask reports a lane that executes a warp-level function with a mask that leaves it out.
+func (o *observer) checkMask(s *emu.Step) {
+	operand := &s.Args[len(s.Args)-1]
+	for lane := range lanes(s.Mask) {
+		mask := uint32(operand.Bits)
+		if operand.Kind == ptx.Register {
+			mask = uint32(s.Register(operand.Index)[lane])
+		}
+		if c := (cause{s.Instr, s.Pos.Line}); mask>>lane&1 == 0 && !o.again(c) {
+			place := o.place(o.block, 32*s.Warp+lane, s.Pos)
+			o.first(c, result.Finding{
+				Rule: DivergentBarrier, Threads: []result.Site{place},
+				Message: fmt.Sprintf("%s, lane %d of its warp, calls a warp-level function with the mask %#x, which leaves it out.", o.subject(place), lane, mask),
+				Fix:     "The mask must name exactly the lanes that make the call; __ballot_sync of the condition, before the branch, gives it.",
+			}, true)
+		}
+	}
+}

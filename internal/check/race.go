@@ -1,0 +1,87 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gpunb/toolkit/internal/device/emu"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+// party is one side of a race.
+type party struct {
+	*site
+	result.Site
+}
+
+// reportRace reports the current access and a recorded one. The finding stands at
+// the line of the write or, of two alike, at the later line.
+func (o *observer) reportRace(old record) {
+	now, e := &o.current, o.event(old)
+	if now.raced {
+		return
+	}
+	if now.raced = true; o.again(cause{now.site, e.site}) {
+		return
+	}
+	a := party{e.site, o.place(int(e.block), 32*int(e.warp)+old.lane(), e.site.pos)}
+	b := party{now.site, o.place(o.block, now.thread(), now.site.pos)}
+	if cmp.Or(cmp.Compare(b.role.blame(), a.role.blame()), cmp.Compare(b.Line, a.Line)) > 0 {
+		a, b = b, a
+	}
+	lane := now.record.lane()
+	array := o.name(now.all.Region[lane], now.all.Offset[lane], now.all.Width)
+	f := result.Finding{
+		Rule: GlobalRace, Array: array.name, Index: array.index, Threads: []result.Site{a.Site, b.Site},
+		Fix: raceFix(a, b, o.apart(old), now.warp.signals),
+	}
+	if now.shared {
+		f.Rule = SharedRace
+	}
+	other := b.role.verb() + " it"
+	if b.role == write || b.role == volatileWrite {
+		other = "writes to it too"
+	}
+	f.Message = fmt.Sprintf("%s %s %s at line %d, and %s %s at %s. Nothing orders the two, so the result depends on which runs first.%s",
+		o.subject(a.Site), a.role.verb(), array.element(), a.Line, o.who(b.Site), other, lineOf(b.Site, a.Site), array.aliases)
+	entry := o.first(cause{now.site, e.site}, f, b.spins)
+	if b.role.reads() || b.role == update || a.role == update {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if entry.reads == nil {
+			entry.reads = map[emu.Position]bool{}
+		}
+		if entry.reads[b.pos] = true; a.role == update {
+			entry.reads[a.pos] = true
+		}
+	}
+}
+
+// raceFix advises on a race in which a writes.
+func raceFix(a, b party, d distance, signals bool) string {
+	const atomicFix = "If the threads add to one result, use an atomic such as atomicAdd, or a reduction. "
+	switch {
+	case b.spins:
+		return "The compiler may read a plain flag only once, and wait for ever. Make it volatile or atomic, and call __threadfence() before setting it."
+	case a.role == update && b.role == update:
+		return "An atomic with the suffix _block is atomic only within its block; drop the suffix."
+	case a.pos == b.pos && !b.role.reads():
+		return "Give each thread an element of its own (check the index), or let one thread write. " + atomicFix[:len(atomicFix)-1]
+	}
+	var fix string
+	if a.pos == b.pos && a.role == write {
+		fix = atomicFix + "Otherwise: "
+	}
+	switch d {
+	case otherLane:
+		fix += "The lanes of a warp need not run in step, even with volatile: put __syncwarp() or __syncthreads() between the two accesses."
+	case otherWarp:
+		fix += "Put __syncthreads() between the two accesses, where every thread of the block reaches it; a loop needs one before it goes round again too."
+	default:
+		fix += "Blocks run in any order, and __syncthreads() does not hold between them: write to a second array, or split the work into two launches."
+	}
+	if signals {
+		fix += " If a lock or flag is meant to order them, call __threadfence() after the access and before the unlock or signal."
+	}
+	return fix
+}

@@ -1,0 +1,154 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/gpunb/toolkit/internal/device/emu"
+	"github.com/gpunb/toolkit/internal/ptx"
+)
+
+// role is what an access is for, which decides what it may overlap with.
+type role uint8
+
+const (
+	read         role = iota
+	guess             // a read whose value only steers an atomic, as before a loop of atomicCAS
+	volatileRead      // of data, which must be ordered as any data must
+	poll              // an atomic load, or a volatile one that waits for or tests a flag
+	write
+	volatileWrite
+	update // an atomic operation or store
+)
+
+// conflicts holds, for each role, the set of those that must not be concurrent with it.
+var conflicts = [...]uint8{
+	read:          1<<write | 1<<volatileWrite | 1<<update,
+	guess:         1<<write | 1<<volatileWrite,
+	volatileRead:  1<<write | 1<<volatileWrite,
+	poll:          1 << write,
+	write:         1<<(update+1) - 1,
+	volatileWrite: 1<<read | 1<<guess | 1<<volatileRead | 1<<write | 1<<volatileWrite,
+	update:        1<<read | 1<<write,
+}
+
+func (r role) reads() bool   { return r <= poll }
+func (r role) signals() bool { return r >= volatileWrite }
+
+// blame ranks the sides of a race: a write, then an atomic, then a read.
+func (r role) blame() int {
+	switch {
+	case r.reads():
+		return 0
+	case r == update:
+		return 1
+	}
+	return 2
+}
+
+func (r role) verb() string {
+	switch {
+	case r.reads():
+		return "reads"
+	case r == update:
+		return "atomically updates"
+	}
+	return "writes"
+}
+
+// site is an instruction that accesses memory, as reached from one of the user's lines.
+type site struct {
+	pos           emu.Position
+	role          role
+	narrow        bool // it is atomic only within a block
+	acquires      bool
+	fences        bool // it is a release by itself
+	informs       bool // it is an atomic whose result is used
+	spins         bool // it is a plain read that a loop waits on, which the optimiser may hoist
+	needsData     bool // it depends on what the memory holds
+	floats        int  // the bytes in each element of a vector of floats
+	before, after int  // the bytes that the same copy of a struct loads around it
+	stored        []ptx.Operand
+	size          int // of each stored operand
+	typ           ptx.Type
+
+	// latest spares a loop new events, for each warp, in global and in shared memory.
+	latest [2][32]struct {
+		record      record
+		block, time uint32
+	}
+}
+
+func (o *observer) siteOf(s *emu.Step, a *emu.Access) *site {
+	in := o.instructions[s.ID]
+	for _, t := range in.sites {
+		if t.pos == s.Pos && t.role.reads() == (a.Kind == emu.Load) {
+			return t
+		}
+	}
+	t := &site{
+		pos: s.Pos, narrow: a.Scope == "cta", typ: ptx.Type(s.Mods[len(s.Mods)-1]),
+		acquires: a.Strong() && a.Kind != emu.Store, fences: a.Order == "release" || a.Order == "acq_rel",
+		needsData: a.Kind != emu.Store && !slices.Contains(s.Mods, "exch"),
+	}
+	f := o.program.function(s.Func)
+	switch volatile := a.Order == "volatile"; {
+	case a.Kind == emu.Atomic:
+		t.role, t.informs = update, s.Op == "atom" && f.fateOf(s.Index).used
+		if call := o.warps[s.Warp].call; t.informs && s.Loc == nil && call != nil {
+			t.informs = o.program.function(call.Func).fateOf(call.Index).used
+		}
+	case a.Kind == emu.Store && a.Strong() && !volatile:
+		t.role = update
+	case a.Kind == emu.Store:
+		if t.role = write; volatile {
+			t.role = volatileWrite
+		}
+		if s.Op == "st" {
+			t.stored, t.size = members(s.Args[1]), t.typ.Bits()/8
+		}
+	case a.Strong() && !volatile:
+		t.role = poll
+	case s.Op == "ld":
+		t.role, t.spins = f.roleOfLoad(s.Index, volatile)
+		if t.typ == "f32" || t.typ == "f64" {
+			t.floats = t.typ.Bits() / 8
+		} else {
+			t.before, t.after = f.copiedWith(s.Index)
+		}
+	}
+	in.sites = append(in.sites, t)
+	return t
+}
+
+// members returns the elements of a list, or else the operand itself.
+func members(o ptx.Operand) []ptx.Operand {
+	if o.Kind == ptx.List {
+		return o.Elems
+	}
+	return []ptx.Operand{o}
+}
+
+// data holds the bytes that one lane stored.
+type data [widest / 8]uint64
+
+// load fills d with what a lane stored. If that is not known, it differs from thread to thread.
+func (d *data) load(t *site, s *emu.Step, lane int, unique record) {
+	*d = data{}
+	for i := range t.stored {
+		o := &t.stored[i]
+		v := o.As(t.typ)
+		if o.Kind == ptx.Register {
+			v = s.Register(o.Index)[lane]
+		}
+		at := i * t.size
+		d[at/8%len(d)] |= v << (64 - 8*min(t.size, 8)) >> (64 - 8*min(t.size, 8)) << (at % 8 * 8)
+	}
+	if t.stored == nil {
+		for i := range d {
+			d[i] = uint64(unique) * 0x9e3779b97f4a7c15
+		}
+	}
+}
+
+// at returns the four bytes from an offset that is a multiple of 4, or one byte from any.
+func (d *data) at(offset int) record { return record(d[offset/8%len(d)] >> (offset % 8 * 8)) }
