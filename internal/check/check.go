@@ -143,7 +143,7 @@ type run struct {
 }
 
 func (c *checker) run(l *replay.Launch, in emu.Inspection) (*run, error) {
-	copied, err := l.Copy(replay.Build{Debug: true, Isolate: true, Edit: separateLocals})
+	copied, err := l.Copy(replay.Build{Debug: true, Isolate: true, Edit: prepare})
 	if errors.As(err, new(*compile.Error)) {
 		return nil, fmt.Errorf("%w: it compiles only with the optimiser, or for another card: %w", errors.ErrUnsupported, err)
 	}

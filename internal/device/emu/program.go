@@ -206,13 +206,12 @@ func (d *decoder) isLibrary(loc *ptx.Loc) bool {
 // user's. Code that the compiler gives no line takes that of the code before it.
 func (d *decoder) position(loc *ptx.Loc, before Position) Position {
 	var pos Position
-	if loc != nil { // unoptimised code does not say where it was inlined
-		pos = before
-	}
 	for ; loc != nil; loc = loc.InlinedAt {
 		file := d.module.files[loc.File]
 		switch {
-		case d.isLibrary(loc), loc.Line == 0:
+		case d.isLibrary(loc):
+		case loc.Line == 0:
+			pos = before
 		case filepath.IsAbs(file):
 			return Position{filepath.Base(file), loc.Line}
 		default:

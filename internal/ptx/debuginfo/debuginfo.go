@@ -19,10 +19,18 @@ type Variable struct {
 
 // Info describes one module.
 type Info struct {
-	// Params and Locals are by a function's PTX name. Locals includes shared arrays.
-	Params, Locals map[string][]Variable
+	// Params is by a function's PTX name.
+	Params map[string][]Variable
 	// Stored lists what lies in each PTX variable: a function's stack holds many.
 	Stored map[string][]Variable
+	// Inlined lists the calls that were inlined, each before those within it.
+	Inlined []Call
+}
+
+// Call is an inlined call. Its code lies between two labels.
+type Call struct {
+	From, To   string
+	File, Line int64
 }
 
 const (
@@ -33,7 +41,7 @@ const (
 
 // Read returns what the PTX says. Without debugging sections that is nothing.
 func Read(ptx string) (*Info, error) {
-	info := &Info{map[string][]Variable{}, map[string][]Variable{}, map[string][]Variable{}}
+	info := &Info{Params: map[string][]Variable{}, Stored: map[string][]Variable{}}
 	abbrev, _ := section(ptx, ".debug_abbrev")
 	entries, symbols := section(ptx, ".debug_info")
 	if len(entries) == 0 {
@@ -67,6 +75,14 @@ func (info *Info) read(data *dwarf.Data, symbols []string) error {
 		case dwarf.TagSubprogram:
 			function, _ = e.Val(attrLinkageName).(string)
 			depth = len(scopes) + 1
+		case dwarf.TagInlinedSubroutine:
+			from, _ := e.Val(dwarf.AttrLowpc).(uint64)
+			to, _ := e.Val(dwarf.AttrHighpc).(uint64)
+			file, _ := e.Val(dwarf.AttrCallFile).(int64)
+			line, _ := e.Val(dwarf.AttrCallLine).(int64)
+			if max(from-1, to-1) < uint64(len(symbols)) {
+				info.Inlined = append(info.Inlined, Call{symbols[from-1], symbols[to-1], file, line})
+			}
 		case dwarf.TagFormalParameter, dwarf.TagVariable:
 			v := describe(data, e)
 			if symbol, offset, ok := location(e, symbols); ok {
@@ -74,8 +90,6 @@ func (info *Info) read(data *dwarf.Data, symbols []string) error {
 			}
 			if e.Tag == dwarf.TagFormalParameter && len(scopes) == depth {
 				info.Params[function] = append(info.Params[function], v)
-			} else {
-				info.Locals[function] = append(info.Locals[function], v)
 			}
 		}
 		if e.Children {

@@ -23,17 +23,54 @@ var (
 	stackAddress  = regexp.MustCompile(`(%SPL?)(\+|, )(\d+)\b`)
 )
 
-// separateLocals makes each local array a PTX variable of its own, so that the
-// emulator sees an overrun into its neighbour. Unoptimised code always reaches a
-// variable from the stack pointer and a constant that lies within it.
-func separateLocals(ptx string) (string, error) {
-	if !strings.Contains(ptx, depotPrefix) {
-		return ptx, nil
-	}
+// prepare rewrites unoptimised PTX so that the emulator can say more about it.
+func prepare(ptx string) (string, error) {
 	debug, err := debuginfo.Read(ptx)
 	if err != nil {
 		return "", err
 	}
+	return markInlined(separateLocals(ptx, debug), debug.Inlined), nil
+}
+
+// markInlined gives the lines of inlined code the place of their call, as
+// optimised PTX does, so that code from a header is reported at the user's line.
+func markInlined(ptx string, calls []debuginfo.Call) string {
+	starts := map[string][]debuginfo.Call{}
+	for _, c := range calls {
+		starts[c.From] = append(starts[c.From], c)
+	}
+	var out strings.Builder
+	var open []debuginfo.Call
+	// The depth serves as the call's column, to tell it from others on its line.
+	within := func() string {
+		if len(open) == 0 {
+			return "\n"
+		}
+		c := open[len(open)-1]
+		return fmt.Sprintf(", inlined_at %d %d %d\n", c.File, c.Line, 1<<20+len(open))
+	}
+	for line := range strings.Lines(ptx) {
+		if strings.HasPrefix(line, "\t.loc\t") {
+			line = strings.TrimSuffix(line, "\n") + within()
+		}
+		out.WriteString(line)
+		if label, ok := strings.CutSuffix(line, ":\n"); ok {
+			open = slices.DeleteFunc(open, func(c debuginfo.Call) bool { return c.To == label })
+			for _, c := range starts[label] {
+				fmt.Fprintf(&out, "\t.loc\t%d %d %d%s", c.File, c.Line, 1<<20+len(open)+1, within())
+				if c.To != label {
+					open = append(open, c)
+				}
+			}
+		}
+	}
+	return out.String()
+}
+
+// separateLocals makes each local array a PTX variable of its own, so that the
+// emulator sees an overrun into its neighbour. Unoptimised code always reaches a
+// variable from the stack pointer and a constant that lies within it.
+func separateLocals(ptx string, debug *debuginfo.Info) string {
 	return depotFunction.ReplaceAllStringFunc(ptx, func(body string) string {
 		m := depotFunction.FindStringSubmatch(body)
 		align, depot := m[1], m[2]
@@ -59,7 +96,7 @@ func separateLocals(ptx string) (string, error) {
 			fmt.Fprintf(&pointers, "\n\tmov.u64 %%SPL_%d, %s;\n\tcvta.local.u64 %%SP_%[1]d, %%SPL_%[1]d;", v.Offset, part)
 		}
 		return declarations.String() + strings.Replace(body, setup, setup+pointers.String(), 1)
-	}), nil
+	})
 }
 
 // localArrays returns the variables that are or hold arrays, and that have their bytes to themselves.
