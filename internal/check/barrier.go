@@ -148,7 +148,7 @@ func (o *observer) checkBarrier(arrivals []arrival) {
 		o.report(result.Finding{
 			Rule: DivergentBarrier, Threads: []result.Site{waiter, other}, Fix: barrierFix,
 			Message: fmt.Sprintf("%s waits at the barrier at line %d, while %s waits %s.", o.subject(waiter), waiter.Line, o.who(other), where),
-		}, true)
+		}, ordered, true)
 		return
 	}
 	if d := o.deserter; d.skipped > skipped {
@@ -157,7 +157,7 @@ func (o *observer) checkBarrier(arrivals []arrival) {
 			Rule: DivergentBarrier, Threads: []result.Site{waiter, other}, Fix: barrierFix,
 			Message: fmt.Sprintf("%s waits at the barrier at line %d, which %s skips, to go on to work at %s.",
 				o.subject(waiter), waiter.Line, o.who(other), lineOf(other, waiter)),
-		}, true)
+		}, ordered, true)
 	}
 	o.deserter = deserter{}
 }
@@ -181,7 +181,10 @@ func (o *observer) checkMask(s *emu.Step) {
 		if operand.Kind == ptx.Register {
 			mask = uint32(s.Register(operand.Index)[lane])
 		}
-		if c := (cause{s.Instr, s.Pos.Line}); mask>>lane&1 == 0 && !o.again(c) {
+		if mask>>lane&1 != 0 {
+			continue
+		}
+		if c := (cause{one: s.Instr, other: s.Pos}); !o.again(c) {
 			place := o.place(o.block, 32*s.Warp+lane, s.Pos)
 			o.first(c, result.Finding{
 				Rule: DivergentBarrier, Threads: []result.Site{place},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gpunb/toolkit/gpunb"
@@ -33,12 +34,12 @@ type specimen struct {
 	want       []string // "LINE RULE ARRAY INDEX"
 }
 
-func corpus(t testing.TB) (all []*specimen) {
+var corpus = sync.OnceValue(func() (all []*specimen) {
 	files, _ := filepath.Glob("testdata/*.cu")
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		if err != nil {
-			t.Fatal(err)
+			panic(err)
 		}
 		text := prelude + string(data)
 		module, lines := gpunb.Source(text), strings.SplitAfter(text, "\n")
@@ -61,7 +62,7 @@ func corpus(t testing.TB) (all []*specimen) {
 		}
 	}
 	return all
-}
+})
 
 // launcher returns a function that launches the kernel from a module.
 func (s *specimen) launcher(m *gpunb.Module) func() {
@@ -74,7 +75,7 @@ func (s *specimen) check() *gpunb.Diagnosis {
 }
 
 func TestCorpus(t *testing.T) {
-	all := corpus(t)
+	all := corpus()
 	if len(all) < 100 {
 		t.Fatalf("only %d kernels were found", len(all))
 	}

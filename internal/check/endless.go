@@ -108,7 +108,7 @@ func (c *checker) suspect(r *run) error {
 		Message: fmt.Sprintf("%s was still in this loop after %d instructions, with the budget used up. That is only a suspicion: the loop may be endless, or just long.",
 			r.subject(place), s.executed),
 		Fix: endlessFix + " If it is just long, check a smaller size or raise the budget with MaxInstructions.",
-	}, true)
+	}, ordered, true)
 	c.suspects[r.Kernel] = true
 	return nil
 }

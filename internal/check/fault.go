@@ -32,7 +32,7 @@ func (o *observer) Fault(f *emu.Fault) (carryOn bool) {
 	if f.Region != nil {
 		base = f.Region.Base
 	}
-	if c := (cause{f.Pos, [2]uint64{uint64(f.Kind), base}}); !o.again(c) {
+	if c := (cause{one: f.Pos, other: [2]uint64{uint64(f.Kind), base}}); !o.again(c) {
 		finding := o.describe(f, place)
 		finding.Threads = []result.Site{place}
 		o.first(c, finding, true)

@@ -20,7 +20,9 @@ type foldKey struct {
 
 type entry struct {
 	result.Finding
-	reads map[emu.Position]bool // that take part in a race
+	// Of a race: how far apart its threads are, and the reads that take part in it.
+	apart distance
+	reads map[emu.Position]bool
 }
 
 func (e *entry) key() foldKey {
@@ -48,14 +50,17 @@ func (f *findings) merge(other *findings, further bool) {
 	}
 }
 
-// report records one occurrence, at the line of the first of f's threads.
-func (r *run) report(f result.Finding, unsafe bool) *entry {
+// report records one occurrence, at the line of the first of f's threads. Of a
+// race the one between the most distant threads is kept, since its fix mends all.
+func (r *run) report(f result.Finding, apart distance, unsafe bool) *entry {
 	first := f.Threads[0]
 	f.Kernel, f.File, f.Line = *r.Name, first.File, first.Line
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e := r.findings.add(&entry{Finding: f})
-	if e.Count++; e.Count == 1 {
+	if e.Count++; e.Count == 1 || apart > e.apart {
+		f.Count = e.Count
+		e.Finding, e.apart = f, apart
 		for i := range e.Threads {
 			t := &e.Threads[i]
 			t.Source = r.Text(emu.Position{File: t.File, Line: t.Line})
@@ -73,7 +78,10 @@ type repeat struct {
 }
 
 // cause identifies a finding cheaply: one or two instructions, as an observer knows them.
-type cause [2]any
+type cause struct {
+	one, other any
+	apart      distance
+}
 
 // again counts an occurrence and returns true, if its cause has been reported.
 func (o *observer) again(c cause) bool {
@@ -88,7 +96,7 @@ func (o *observer) again(c cause) bool {
 
 // first reports the first occurrence of a cause.
 func (o *observer) first(c cause, f result.Finding, unsafe bool) *entry {
-	e := o.report(f, unsafe)
+	e := o.report(f, c.apart, unsafe)
 	o.repeats[c] = &repeat{entry: e}
 	return e
 }

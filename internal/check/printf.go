@@ -31,7 +31,7 @@ var argumentTypes = [...]struct{ name, conversion string }{
 // Printf implements emu.Observer.
 func (o *observer) Printf(s *emu.Step, p *emu.Print) {
 	o.warps[s.Warp].work(1<<p.Lane, s.Pos)
-	c := cause{s.Instr, p.Format}
+	c := cause{one: s.Instr, other: p.Format}
 	if o.soundFormats[c] || o.again(c) {
 		return
 	}

@@ -21,7 +21,8 @@ func (o *observer) reportRace(old record) {
 	if now.raced {
 		return
 	}
-	if now.raced = true; o.again(cause{now.site, e.site}) {
+	c := cause{now.site, e.site, o.apart(old)}
+	if now.raced = true; o.again(c) {
 		return
 	}
 	a := party{e.site, o.place(int(e.block), 32*int(e.warp)+old.lane(), e.site.pos)}
@@ -30,10 +31,17 @@ func (o *observer) reportRace(old record) {
 		a, b = b, a
 	}
 	lane := now.record.lane()
-	array := o.name(now.all.Region[lane], now.all.Offset[lane], now.all.Width)
+	region, offset := now.all.Region[lane], now.all.Offset[lane]
+	if mine, theirs := o.memoryOf(region), o.memoryOf(a.region); a.site != now.site && mine.shadow == theirs.shadow {
+		// The writer may know the same bytes by another name.
+		if at := offset + mine.start - theirs.start; 0 <= at && at < a.region.Size {
+			region, offset = a.region, at
+		}
+	}
+	array := o.name(region, offset, now.all.Width)
 	f := result.Finding{
 		Rule: GlobalRace, Array: array.name, Index: array.index, Threads: []result.Site{a.Site, b.Site},
-		Fix: raceFix(a, b, o.apart(old), now.warp.signals),
+		Fix: raceFix(a, b, c.apart, now.crowded(), now.warp.signals),
 	}
 	if now.shared {
 		f.Rule = SharedRace
@@ -44,7 +52,7 @@ func (o *observer) reportRace(old record) {
 	}
 	f.Message = fmt.Sprintf("%s %s %s at line %d, and %s %s at %s. Nothing orders the two, so the result depends on which runs first.%s",
 		o.subject(a.Site), a.role.verb(), array.element(), a.Line, o.who(b.Site), other, lineOf(b.Site, a.Site), array.aliases)
-	entry := o.first(cause{now.site, e.site}, f, b.spins)
+	entry := o.first(c, f, b.spins)
 	if b.role.reads() || b.role == update || a.role == update {
 		o.mu.Lock()
 		defer o.mu.Unlock()
@@ -57,28 +65,32 @@ func (o *observer) reportRace(old record) {
 	}
 }
 
+// crowded reports whether all the lanes of the access go to one address.
+func (a *access) crowded() bool {
+	for lane := range lanes(a.all.Mask) {
+		if a.all.Addr[lane] != a.all.Addr[a.record.lane()] {
+			return false
+		}
+	}
+	return true
+}
+
 // raceFix advises on a race in which a writes.
-func raceFix(a, b party, d distance, signals bool) string {
-	const atomicFix = "If the threads add to one result, use an atomic such as atomicAdd, or a reduction. "
+func raceFix(a, b party, d distance, crowded, signals bool) string {
+	var fix string
 	switch {
 	case b.spins:
 		return "The compiler may read a plain flag only once, and wait for ever. Make it volatile or atomic, and call __threadfence() before setting it."
 	case a.role == update && b.role == update:
 		return "An atomic with the suffix _block is atomic only within its block; drop the suffix."
-	case a.pos == b.pos && !b.role.reads():
-		return "Give each thread an element of its own (check the index), or let one thread write. " + atomicFix[:len(atomicFix)-1]
-	}
-	var fix string
-	if a.pos == b.pos && a.role == write {
-		fix = atomicFix + "Otherwise: "
-	}
-	switch d {
-	case otherLane:
-		fix += "The lanes of a warp need not run in step, even with volatile: put __syncwarp() or __syncthreads() between the two accesses."
-	case otherWarp:
-		fix += "Put __syncthreads() between the two accesses, where every thread of the block reaches it; a loop needs one before it goes round again too."
+	case a.pos == b.pos && (crowded || !b.role.reads()):
+		fix = "Check the index if each thread should have an element of its own. If they add to one result, use an atomic such as atomicAdd, or a reduction."
+	case d == otherLane:
+		fix = "The lanes of a warp need not run in step, even with volatile: put __syncwarp() or __syncthreads() between the two accesses."
+	case d == otherWarp:
+		fix = "Put __syncthreads() between the two accesses, where every thread of the block reaches it; a loop needs one before it goes round again too."
 	default:
-		fix += "Blocks run in any order, and __syncthreads() does not hold between them: write to a second array, or split the work into two launches."
+		fix = "Blocks run in any order, and __syncthreads() does not hold between them: write to a second array, or split the work into two launches."
 	}
 	if signals {
 		fix += " If a lock or flag is meant to order them, call __threadfence() after the access and before the unlock or signal."

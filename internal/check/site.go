@@ -57,6 +57,7 @@ func (r role) verb() string {
 
 // site is an instruction that accesses memory, as reached from one of the user's lines.
 type site struct {
+	region        *emu.Region // that it first accessed
 	pos           emu.Position
 	role          role
 	narrow        bool // it is atomic only within a block
@@ -86,7 +87,7 @@ func (o *observer) siteOf(s *emu.Step, a *emu.Access) *site {
 		}
 	}
 	t := &site{
-		pos: s.Pos, narrow: a.Scope == "cta", typ: ptx.Type(s.Mods[len(s.Mods)-1]),
+		region: a.Region[lowest(a.Mask)], pos: s.Pos, narrow: a.Scope == "cta", typ: ptx.Type(s.Mods[len(s.Mods)-1]),
 		acquires: a.Strong() && a.Kind != emu.Store, fences: a.Order == "release" || a.Order == "acq_rel",
 		needsData: a.Kind != emu.Store && !slices.Contains(s.Mods, "exch"),
 	}

@@ -154,7 +154,7 @@ func (o *observer) races(old record) bool {
 		return false
 	}
 	// A search that fails is long, and one has already for a pair that was reported.
-	if o.current.warp.viewing != 0 && o.repeats[cause{mine, theirs}] != nil {
+	if o.current.warp.viewing != 0 && o.repeats[cause{mine, theirs, d}] != nil {
 		return false
 	}
 	return !o.acquired(old)

@@ -41,12 +41,12 @@ func (o *observer) written(p *page, at, n int) bool {
 
 func (o *observer) reportUninitialized(offset int) {
 	now := &o.current
-	if o.again(cause{now.site}) {
+	if o.again(cause{one: now.site}) {
 		return
 	}
 	lane, place := now.record.lane(), o.place(o.block, now.thread(), now.site.pos)
 	array := o.name(now.all.Region[lane], now.all.Offset[lane]+int64(offset), now.all.Width)
-	o.first(cause{now.site}, result.Finding{
+	o.first(cause{one: now.site}, result.Finding{
 		Rule: Uninitialized, Array: array.name, Index: array.index, Threads: []result.Site{place},
 		Message: fmt.Sprintf("%s %s %s, in shared memory, which no thread of the block has written.", o.subject(place), now.site.role.verb(), array.element()),
 		Fix:     "Shared memory starts with whatever was there before. Write every element that is read, with 0 for those beyond the data, then call __syncthreads().",
