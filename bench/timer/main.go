@@ -64,7 +64,7 @@ func main() {
 	if !summary.OnGPU() {
 		log.Fatal("this benchmark needs a GPU and -tags cuda")
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	table := tabwriter.NewWriter(os.Stdout, 14, 0, 2, ' ', tabwriter.AlignRight)
 	switch flag.Arg(0) {
 	case "accuracy":
 		summary.Show()
@@ -77,6 +77,7 @@ func main() {
 				log.Fatalf("no kernel is named %q; there are %v", name, workloads)
 			}
 			verdicts(table, workloads[i], *trials, gpunb.Budget(*budget))
+			table.Flush()
 		}
 	default:
 		log.Fatal("say accuracy, or verdicts and some kernels")
@@ -122,7 +123,7 @@ func verdicts(table *tabwriter.Writer, w workload, trials int, budget gpunb.Benc
 	// Part of a short kernel's time is fixed, so 3% more time takes over 3% more work.
 	scale := 1.03
 	for range 3 {
-		ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(scale))).Speedup("a", "b").Value
+		ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(scale)), gpunb.Budget(100*time.Millisecond)).Speedup("a", "b").Value
 		scale = 1 + min(max((scale-1)*0.03/(ratio-1), 0.01), 0.5)
 	}
 	more := launch(scale)

@@ -16,8 +16,8 @@ import (
 // What the simulated GPU charges.
 const (
 	simPair     = 1200 * time.Nanosecond // between two events with nothing else
-	simStart    = 900 * time.Nanosecond  // to start a kernel after an event
-	simEmpty    = 900 * time.Nanosecond  // for an empty kernel
+	simStart    = 1080 * time.Nanosecond // to start a kernel after an event
+	simEmpty    = 720 * time.Nanosecond  // for an empty kernel
 	simCold     = 3 * time.Microsecond   // more, for the first kernel after a flush
 	simStarved  = 50 * time.Microsecond  // for work that the GPU had to wait for
 	simQueue    = 1021                   // entries that the driver holds

@@ -27,6 +27,9 @@ const (
 	gateLimit = 500 * time.Millisecond
 	// flushFactor is how many times the L2 cache's size is written to flush it.
 	flushFactor = 2
+	// launchShare is the part of an empty kernel's cost that CUPTI does not count
+	// as its duration, on an H100 and an H200. Check it with bench/timer.
+	launchShare = 0.6
 )
 
 // rig is the apparatus on a GPU: gates, events, and the means to flush its cache.
@@ -183,7 +186,7 @@ func (r *rig) readings(n int, queue func() error) (samples []float64, err error)
 // overhead returns what a pair of events adds to the time of the work between
 // them. That is more than a pair reads round no work, which leaves out starting
 // and retiring a kernel, and less than it reads round an empty kernel, which
-// does run. The middle of the two agrees with CUPTI; see docs/performance.md.
+// does run. Where it lies between the two is launchShare.
 func (r *rig) overhead() (float64, error) {
 	const n = 21
 	least, err := r.readings(n, func() error { return nil })
@@ -194,7 +197,8 @@ func (r *rig) overhead() (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return (stats.Median(least).Value + stats.Median(most).Value) / 2, nil
+	low, high := stats.Median(least).Value, stats.Median(most).Value
+	return low + launchShare*(high-low), nil
 }
 
 // flush leaves nothing of the user's in the L2 cache. It writes rather than

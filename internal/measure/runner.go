@@ -18,6 +18,10 @@ const (
 	// slowCall is the time from which a call's wall time cannot be told from its
 	// device time plus the host's, nor hot from cold, so calls are not spent on each.
 	slowCall = 50e-3
+	// One call does not win the L2 cache back from a flush. So before a hot
+	// sample come up to reheatCalls more, as far as they fit in reheatTime.
+	reheatCalls = 12
+	reheatTime  = 400e-6
 )
 
 // runner takes the samples of one case.
@@ -163,6 +167,11 @@ func (r *runner) sample() error {
 			return err
 		}
 		r.add(result.Cold, cold.device)
+		if n := int(min(reheatTime/r.cost, reheatCalls)); n > 0 && !r.prepared() {
+			if _, err := r.call(result.Wall, n); err != nil {
+				return err
+			}
+		}
 		slow := r.cost >= slowCall
 		if !slow || len(r.series[result.Hot]) == 0 {
 			hot, err := r.call(result.Hot, 1)

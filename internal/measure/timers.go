@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"errors"
 	"time"
 
 	"github.com/gpunb/toolkit/internal/cupti"
@@ -19,7 +20,28 @@ type cuptiTimer struct {
 
 func newCUPTITimer(e *engine.Engine) (*cuptiTimer, error) {
 	session, err := cupti.Start()
-	return &cuptiTimer{e, session, make(map[string]string)}, err
+	if err != nil {
+		return nil, err
+	}
+	if err := prime(e); err != nil {
+		session.Stop()
+		return nil, err
+	}
+	return &cuptiTimer{e, session, make(map[string]string)}, nil
+}
+
+// prime has CUPTI set up its buffers on the GPU, which takes milliseconds that
+// would otherwise be charged to the user's first copy and first kernel.
+func prime(e *engine.Engine) error {
+	r, err := rigOf(e)
+	if err != nil {
+		return err
+	}
+	p, err := e.Device.Alloc(1)
+	if err != nil {
+		return err
+	}
+	return errors.Join(r.stream.Memset(p, 0, 1), r.nothing(), e.Device.Free(p), r.wait())
 }
 
 func (t *cuptiTimer) before(id int64, _ *engine.Op) error {

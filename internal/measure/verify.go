@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"sync"
 	"unsafe"
 )
 
@@ -133,16 +134,19 @@ func differ(got, want numbers, tolerance *float64, source string) string {
 	}
 	exact := tol == 0 && !isFloat(got.elem) && !isFloat(want.elem)
 	gotAt, wantAt := got.reader(), want.reader()
-	var mean float64
-	for i := range n {
-		if size := math.Abs(wantAt(i)); size <= math.MaxFloat64 {
-			mean += size / float64(n)
+	mean := sync.OnceValue(func() (mean float64) { // not needed if all are equal
+		share := 1 / float64(n)
+		for i := range n {
+			if size := math.Abs(wantAt(i)); size <= math.MaxFloat64 {
+				mean += size * share
+			}
 		}
-	}
+		return mean
+	})
 	wrong, first := 0, 0
 	for i := range n {
 		g, w := gotAt(i), wantAt(i)
-		same := g == w || !math.IsInf(w, 0) && math.Abs(g-w) <= tol*(math.Abs(w)+mean)
+		same := g == w || !math.IsInf(w, 0) && math.Abs(g-w) <= tol*(math.Abs(w)+mean())
 		if same && exact && math.Abs(w) >= 1<<53 { // beyond float64's whole numbers
 			same = got.text(i) == want.text(i)
 		}
