@@ -28,7 +28,7 @@ type mapKey struct{ name, text, operands string }
 
 // mapOn is Map, under a built-in's name if one is given.
 func mapOn(s *Stream, name, text string, vars Vars) {
-	ops := bindOperands(cmp.Or(name, "Map"), text, vars)
+	ops := bindOperands(cmp.Or(name, "Map"), text, vars, new([usualOperands]operand))
 	if !ops.assigns() {
 		fail("Map(%q) assigns to no array, so it would do nothing; write a statement such as \"y = x*x\"", text)
 	}

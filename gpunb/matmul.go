@@ -97,17 +97,27 @@ func (p *product) library() *cublas.Handle {
 	if p.own {
 		return nil
 	}
-	open()
-	library, err := openCuBLAS()
-	if err != nil && p.cuBLAS {
-		fail("MatMul: CuBLAS was asked for, but %w; without that option gpunb uses its own kernel", err)
+	loaded := &loadedCuBLAS
+	loaded.Lock()
+	defer loaded.Unlock()
+	// Asking for it tries again, since it may have failed only for want of memory.
+	if loaded.handle == nil && (p.cuBLAS || !loaded.tried) {
+		var err error
+		loaded.handle, err = loadCuBLAS(open())
+		if loaded.tried = true; err != nil && p.cuBLAS {
+			fail("MatMul: CuBLAS was asked for, but %w; without that option gpunb uses its own kernel", err)
+		}
 	}
-	return library
+	return loaded.handle
 }
 
-// openCuBLAS needs the device to be open.
-var openCuBLAS = sync.OnceValues(func() (library *cublas.Handle, err error) {
-	e := engine.Current()
+var loadedCuBLAS struct {
+	sync.Mutex
+	handle *cublas.Handle
+	tried  bool
+}
+
+func loadCuBLAS(e *engine.Engine) (library *cublas.Handle, err error) {
 	stream, ok := e.Device.Default().(cublas.Stream)
 	if !ok {
 		return nil, errors.New("cuBLAS needs a GPU, and this is the emulator")
@@ -117,7 +127,7 @@ var openCuBLAS = sync.OnceValues(func() (library *cublas.Handle, err error) {
 		return err
 	})
 	return library, err
-})
+}
 
 func (p *product) byLibrary(library *cublas.Handle) {
 	defer runtime.KeepAlive(p)

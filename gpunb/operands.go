@@ -3,7 +3,6 @@ package gpunb
 import (
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gpunb/toolkit/internal/fuse"
@@ -40,17 +39,23 @@ func scan(text string) *fuse.Statements {
 	return s.(*fuse.Statements)
 }
 
-func bindOperands(op, text string, vars Vars) operands {
-	statements := scan(text)
-	all := make([]operand, 0, len(vars))
-	for name, value := range vars {
-		all = append(all, operand{name: name, value: value})
-	}
-	slices.SortFunc(all, func(a, b operand) int { return strings.Compare(a.name, b.name) })
+// usualOperands is how many operands are bound without allocating, which would
+// show in the time of a small launch.
+const usualOperands = 6
 
-	ops := operands{list: all[:0], flops: statements.Flops}
+// bindOperands checks vars against text. The list is kept in room if it fits.
+func bindOperands(op, text string, vars Vars, room *[usualOperands]operand) operands {
+	statements := scan(text)
+	names := make([]string, 0, usualOperands)
+	for name := range vars {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+
+	ops := operands{list: room[:0], flops: statements.Flops}
 	var first operand
-	for _, o := range all {
+	for _, name := range names {
+		o := operand{name: name, value: vars[name]}
 		var used bool
 		if o.Use, used = statements.Uses[o.name]; !used && !fuse.IsIdentifier(o.name) {
 			fail("%s: %q cannot be a name in C++; use letters, digits and _", op, o.name)
@@ -62,8 +67,9 @@ func bindOperands(op, text string, vars Vars) operands {
 			fail("%s: mismatched shapes: %s is %v but %s is %v; use View or Reshape to make them agree",
 				op, first.name, first.array.shape, o.name, o.array.shape)
 		}
-		if used {
-			ops.add(op, o)
+		if used && !ops.merge(op, o) {
+			ops.checkOverlap(op, &o)
+			ops.list = append(ops.list, o)
 		}
 	}
 	if first.array == nil {
@@ -89,19 +95,17 @@ func (o *operand) classify(op string) {
 	o.Written = false // it is const, so the compiler explains an assignment to it
 }
 
-// add appends o, or makes it an alias of the operand that is the same array.
-func (ops *operands) add(op string, o operand) {
+// merge makes o an alias of the operand that is the same array, if there is one.
+func (ops *operands) merge(op string, o operand) bool {
 	for i := range ops.list {
 		if other := &ops.list[i]; o.array != nil && other.array != nil && o.array.span == other.array.span && o.kind == other.kind {
 			other.aliases = append(other.aliases, o.name)
 			other.Read, other.Written = other.Read || o.Read, other.Written || o.Written
-			o = *other
-			ops.checkOverlap(op, &o)
-			return
+			ops.checkOverlap(op, other)
+			return true
 		}
 	}
-	ops.checkOverlap(op, &o)
-	ops.list = append(ops.list, o)
+	return false
 }
 
 func (ops *operands) checkOverlap(op string, o *operand) {

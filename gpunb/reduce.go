@@ -108,7 +108,7 @@ type reduceKey struct {
 
 // reduce performs r, under a built-in's name if one is given. R is laid out as r.Type is.
 func reduce[R any](name string, r fuse.Reduction, vars Vars) (result R) {
-	ops := bindOperands(cmp.Or(name, "MapReduce"), r.Term, vars)
+	ops := bindOperands(cmp.Or(name, "MapReduce"), r.Term, vars, new([usualOperands]operand))
 	if ops.assigns() {
 		fail("MapReduce(%q) assigns to an array; give it an expression such as \"x*y\", and use Map to assign", r.Term)
 	}

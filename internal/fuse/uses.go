@@ -26,7 +26,6 @@ type Statements struct {
 var (
 	token = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` +
 		`\.?\d(?:[eEpP][-+]|[\w.])*|[A-Za-z_]\w*|\+\+|--|->|::|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S`)
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	updates    = []string{"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"}
 	arithmetic = []string{"+", "-", "*", "/", "+=", "-=", "*=", "/=", "++", "--"}
 	control    = []string{"if", "else", "for", "while", "do", "switch", "return", "goto"}
@@ -34,7 +33,17 @@ var (
 )
 
 // IsIdentifier reports whether name can be a variable in C++.
-func IsIdentifier(name string) bool { return identifier.MatchString(name) }
+func IsIdentifier(name string) bool {
+	for i, c := range []byte(name) {
+		if c != '_' && !isLetter(c) && (i == 0 || !isDigit(c)) {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 
 // Scan finds the uses of names in text.
 func Scan(text string) *Statements {
@@ -80,6 +89,5 @@ func Scan(text string) *Statements {
 // endsOperand reports whether an operator after token t is a binary one.
 func endsOperand(t string) bool {
 	last := t[len(t)-1]
-	return last == ')' || last == ']' || last == '.' || last == '_' ||
-		'0' <= last && last <= '9' || 'a' <= last|0x20 && last|0x20 <= 'z'
+	return last == ')' || last == ']' || last == '.' || last == '_' || isDigit(last) || isLetter(last)
 }

@@ -51,3 +51,11 @@ func TestScanFindsAssignments(t *testing.T) {
 		}
 	}
 }
+
+func TestIsIdentifier(t *testing.T) {
+	for name, want := range map[string]bool{"x": true, "_Z9": true, "": false, "9a": false, "a b": false, "é": false, "a[": false, "@": false} {
+		if IsIdentifier(name) != want {
+			t.Errorf("%q: want %v", name, want)
+		}
+	}
+}
