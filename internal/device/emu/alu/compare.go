@@ -27,7 +27,7 @@ var tests = map[string]uint64{
 var testNames = slices.Collect(maps.Keys(tests))
 
 func outcome[F float32 | float64](a, b F) uint64 {
-	return bit(a < b)*less | bit(a == b)*equal | bit(a > b)*greater | bit(!(a <= b || a > b))*unordered
+	return bit(a < b)*less | bit(a == b)*equal | bit(a > b)*greater | (1-bit(a <= b)-bit(a > b))*unordered
 }
 
 // comparison returns a Func that gives 0 or 1.

@@ -1,8 +1,9 @@
 // Package cprintf formats text as printf in a CUDA kernel does.
 //
 // That is C's printf with fewer conversions. One that the device lacks, such as
-// %zu, is printed as it stands and takes no argument. Arguments carry no types:
-// each conversion reads the next naturally aligned bytes of one buffer.
+// %zu or %hhd, is printed as it stands and takes no argument.
+// Arguments carry no types: each conversion reads the next naturally aligned
+// bytes of one buffer.
 package cprintf
 
 import (
@@ -23,7 +24,7 @@ type Piece struct {
 	Flags, Width, Precision, Length string
 }
 
-var conversion = regexp.MustCompile(`%([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(hh|h|ll|l)?([diouxXcpsfFeEgGaA%])`)
+var conversion = regexp.MustCompile(`%([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(h|ll|l)?([diouxXcpsfFeEgGaA%])`)
 
 // Parse splits a format into pieces.
 func Parse(format string) []Piece {
@@ -41,7 +42,7 @@ func Parse(format string) []Piece {
 		switch {
 		case p.Verb == '%':
 			p.Size = 0
-		case strings.ContainsAny(m[5], "psfFeEgGaA"), strings.HasPrefix(p.Length, "l") && p.Verb != 'c':
+		case strings.ContainsAny(m[5], "psfFeEgGaA"), strings.HasPrefix(p.Length, "l"):
 			p.Size = 8
 		}
 		pieces, format = append(pieces, p), format[at[1]:]
@@ -154,8 +155,8 @@ func (s spec) sign(negative bool) string {
 
 func (s spec) integer(v uint64) string {
 	spare := 64 - 8*s.Size
-	if strings.HasPrefix(s.Length, "h") {
-		spare = 64 - 16/len(s.Length)
+	if s.Length == "h" {
+		spare = 64 - 16
 	}
 	prefix, base, signed := "", 10, int64(v<<spare)>>spare
 	v = v << spare >> spare
