@@ -35,7 +35,8 @@ func Budget(d time.Duration) BenchOption {
 
 // Bytes states what one call reads plus what it writes, which gives GB/s. For
 // y[i] += x[i] in float32 that is 12 bytes an element. Map, copies and the
-// built-in operations know their own.
+// built-in operations know their own. Without it, the emulator counts the bytes
+// and operations of other kernels, in one more call that is not timed.
 func Bytes(n int) BenchOption {
 	if n < 0 {
 		fail("Bytes is %d; pass the number of bytes that one call reads and writes", n)

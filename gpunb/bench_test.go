@@ -206,7 +206,8 @@ func TestRoofline(t *testing.T) {
 	if ridge := roof.Ridge(); ridge < 5 || ridge > 200 {
 		t.Errorf("the ridge is at %v operations a byte", ridge)
 	}
-	fails(t, func() { gpunb.Roofline(gpunb.Bench("bare", add, briefly)) }, `"bare"`, "Bytes and Flops")
+	holds(t, gpunb.Roofline(gpunb.Bench("counted", add, briefly)).String(), "0.0833")
+	fails(t, func() { gpunb.Roofline(gpunb.Bench("bare", add, briefly, gpunb.Bytes(8*n))) }, `"bare"`, "Bytes and Flops")
 	fails(t, func() { gpunb.Roofline(both.Timing("host")) }, "used the device")
 	fails(t, func() { gpunb.Roofline(roof) }, "no timings")
 	fails(t, func() { gpunb.Roofline(nil) }, "nil")

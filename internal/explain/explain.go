@@ -23,7 +23,7 @@ import (
 
 // In instructions of a warp.
 const (
-	defaultBudget = 40_000_000  // for all launches of a function
+	defaultBudget = 32_000_000  // for all launches of a function
 	leastBudget   = 100_000     // for one launch, however many came before
 	longestRun    = 150_000_000 // that the emulator, where it is the device, is left to do for real
 )

@@ -14,6 +14,7 @@ import (
 type fold struct {
 	source   result.Source
 	longest  *summary
+	worst    *result.WarpAccess
 	launches int
 	cycles   float64
 	counters result.Counters
@@ -30,6 +31,9 @@ type foldedCause struct {
 func (f *fold) add(s *summary) {
 	if f.longest == nil || s.cycles > f.longest.cycles {
 		f.longest = s
+	}
+	if a := s.kernel.Worst; a != nil && (f.worst == nil || a.Cost-a.Ideal > f.worst.Cost-f.worst.Ideal) {
+		f.worst = a
 	}
 	f.launches++
 	f.cycles += s.cycles
@@ -56,7 +60,7 @@ func (f *fold) add(s *summary) {
 
 func (f *fold) kernel() result.KernelCounts {
 	k := f.longest.kernel
-	k.Launches, k.Counters, k.Lines = f.launches, f.counters, nil
+	k.Launches, k.Counters, k.Lines, k.Worst = f.launches, f.counters, nil, f.worst
 	var total float64
 	for _, pos := range slices.SortedFunc(maps.Keys(f.lines), func(a, b emu.Position) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }) {
 		k.Lines = append(k.Lines, *f.lines[pos])

@@ -18,7 +18,7 @@ const (
 	sharedLatency   = 10  // a request, given that a few overlap
 	cacheLatency    = 30  // likewise
 	memoryLatency   = 300 // likewise
-	launchCycles    = 5000
+	launchCycles    = 8000
 )
 
 // A profile is a counted launch, with what the rules need to judge it.

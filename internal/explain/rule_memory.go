@@ -110,8 +110,8 @@ func (p *profile) globalAccumulator() []cause {
 		return c[repeatStores] / c[stores] * p.cost(at)
 	})
 	return p.report("global-accumulator", all, minorShare/4, func(o *offence) (message, fix string) {
-		return fmt.Sprintf("A thread stores to the same element of %s again and again, so nearly all of this line's %s stores are overwritten. "+
-				"The compiler must keep them, because another pointer might lead there.", p.arrayName(&o.chief.worst), about(o.counts[stores])),
+		return fmt.Sprintf("A thread stores to the same element of %s again and again, though only the last value counts. "+
+				"The compiler must keep each store, because another pointer might lead there.", p.arrayName(&o.chief.worst)),
 			"Accumulate in a local variable, and store it once after the loop."
 	})
 }

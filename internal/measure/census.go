@@ -15,6 +15,7 @@ type tally struct {
 	launches     int
 	bytes, flops int64
 	uncounted    bool          // some kernel's bytes are not known
+	uncountable  bool          // and the emulator cannot run that kernel
 	debug        string        // a kernel that was compiled for debugging
 	blocked      time.Duration // in operations that may wait
 	oneOff       time.Duration // of that, in opening, compiling and loading
@@ -52,6 +53,7 @@ func (c *census) Before(op *engine.Op) {
 	case engine.Launch, engine.Library:
 		c.launches++
 		c.uncounted = c.uncounted || op.Bytes == 0
+		c.uncountable = c.uncountable || op.Bytes == 0 && op.Call == nil
 	}
 	if op.Call != nil && op.Call.Kernel.Request.Options.Debug {
 		c.debug = op.Name
@@ -83,17 +85,23 @@ func (c *census) read() tally {
 }
 
 // workOf returns the bytes and operations of a call: those stated, else those
-// that all its operations declare. Every source of them is chosen here.
-func workOf(c *Case, t tally) result.Work {
+// that all its operations declare, else any that were counted.
+func workOf(c *Case, t tally, counted *result.Work) result.Work {
 	var w result.Work
 	if t.bytes > 0 && !t.uncounted {
 		w = result.Work{Bytes: t.bytes, Flops: t.flops, From: "built-in"}
+	}
+	if counted != nil {
+		w = *counted
 	}
 	if c.Bytes > 0 {
 		w.Bytes, w.From = c.Bytes, "stated"
 	}
 	if c.Flops > 0 {
 		w.Flops, w.From = c.Flops, "stated"
+		if counted != nil {
+			w.From = "counted and stated"
+		}
 	}
 	return w
 }

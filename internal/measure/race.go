@@ -99,6 +99,9 @@ func (r *race) start(ctx context.Context, cases []Case) (err error) {
 		if err := runner.warmUp(ctx, cmp.Or(runner.Budget, r.budget)); err != nil {
 			return err
 		}
+		if err := runner.countWork(); err != nil {
+			return err
+		}
 	}
 	if !slices.ContainsFunc(r.runners, func(c *runner) bool { return c.basis == result.GPU }) {
 		return nil

@@ -29,13 +29,14 @@ type runner struct {
 	*Case
 	race *race
 
-	first  []result.Call
-	tally  tally   // of the latest warm-up call
-	cost   float64 // the least wall time of a warm-up call, less one-off costs
-	basis  result.Basis
-	batch  int
-	series map[result.Metric][]float64
-	busy   []float64 // host time outside waits
+	first   []result.Call
+	tally   tally        // of the latest warm-up call
+	cost    float64      // the least wall time of a warm-up call, less one-off costs
+	counted *result.Work // nil unless the emulator counted the call
+	basis   result.Basis
+	batch   int
+	series  map[result.Metric][]float64
+	busy    []float64 // host time outside waits
 }
 
 // reading is the outcome of one call, or the mean of a batch.
@@ -243,7 +244,7 @@ func (r *runner) timing() *result.Timing {
 	t := &result.Timing{
 		Header: result.Header{Name: r.Name}, Basis: r.basis, First: r.first, Batch: r.batch,
 		Wall: stats.Summarize(r.series[result.Wall]), Converged: r.tight(),
-		Launches: r.tally.launches, Work: workOf(r.Case, r.tally),
+		Launches: r.tally.launches, Work: workOf(r.Case, r.tally, r.counted),
 	}
 	var busy float64
 	if r.basis == result.GPU {

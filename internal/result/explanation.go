@@ -55,8 +55,8 @@ func (c *Counters) Add(o Counters) {
 // Bytes returns the distinct bytes read plus those written.
 func (c *Counters) Bytes() int64 { return c.BytesRead + c.BytesWritten }
 
-// KernelCounts sums the launches of one kernel. Its shape, occupancy and worst
-// access are those of the launch likely to take longest.
+// KernelCounts sums the launches of one kernel. Its shape and occupancy are
+// those of the launch likely to take longest.
 type KernelCounts struct {
 	Name     string `json:"name"`
 	Launches int    `json:"launches"`

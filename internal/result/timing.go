@@ -60,7 +60,7 @@ type Series struct {
 type Work struct {
 	Bytes int64 `json:"bytes,omitempty"` // read plus written
 	Flops int64 `json:"flops,omitempty"`
-	// From is "stated" by the user, "built-in", or "counted" by the emulator.
+	// From is "stated" by the user, "built-in", "counted" by the emulator, or "counted and stated".
 	From string `json:"from,omitempty"`
 }
 
