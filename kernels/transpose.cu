@@ -14,7 +14,9 @@ transpose(long long rows, long long cols, const T* __restrict__ in, T* __restric
     const long long top = (long long)(blockIdx.x % tilesDown) * Tile, side = (long long)(blockIdx.x / tilesDown) * Tile;
     const int height = min(rows - top, (long long)Tile), width = min(cols - side, (long long)Tile);
     constexpr int lines = Threads * V / Tile, each = Tile / lines;
-    const int x = threadIdx.x * V % Tile, y = threadIdx.x * V / Tile;
+    // A warp covers 128 bytes of each of its rows. More would wrap round the banks.
+    constexpr int across = (Tile * sizeof(T) < 128 ? Tile : 128 / sizeof(T)) / V;
+    const int x = (threadIdx.x / (across * lines) * across + threadIdx.x % across) * V, y = threadIdx.x / across % lines;
 
     // All of a thread's loads are on their way before it waits for the first.
     pack<T, V> held[each] = {};
