@@ -109,6 +109,18 @@ func TestFaults(t *testing.T) {
 	})
 }
 
+func TestFaultInHeader(t *testing.T) {
+	const source = `#include <cooperative_groups.h>
+extern "C" __global__ void k() {
+    cooperative_groups::this_grid().sync();
+}`
+	inBothBuilds(t, source, func(r *devicetest.Rig) {
+		if err := r.Try("k", devicetest.Grid(1, 1)); err == nil || !strings.Contains(err.Error(), "at k.cu:3,") {
+			r.Errorf("got %v, want a trap on the user's line", err)
+		}
+	})
+}
+
 func TestUseAfterFree(t *testing.T) {
 	r := devicetest.Build(t, emu.New(device.H100, nil), faultSource, compile.Options{})
 	for _, bytes := range []int64{400, 4 << 20} {

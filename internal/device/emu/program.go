@@ -203,22 +203,20 @@ func (d *decoder) isLibrary(loc *ptx.Loc) bool {
 }
 
 // position returns the innermost place of a chain of inlined calls that is the
-// user's. Code that the compiler gives no line takes that of the code before it.
+// user's. Code without one, such as a header's that -G has inlined, takes that
+// of the code before it in its function.
 func (d *decoder) position(loc *ptx.Loc, before Position) Position {
-	var pos Position
 	for ; loc != nil; loc = loc.InlinedAt {
 		file := d.module.files[loc.File]
 		switch {
-		case d.isLibrary(loc):
-		case loc.Line == 0:
-			pos = before
+		case d.isLibrary(loc), loc.Line == 0:
 		case filepath.IsAbs(file):
 			return Position{filepath.Base(file), loc.Line}
 		default:
 			return Position{file, loc.Line}
 		}
 	}
-	return pos
+	return before
 }
 
 // body decodes the current function.
