@@ -64,7 +64,8 @@ func TestIllegalAddress(t *testing.T) {
 func TestInterruptedEndlessKernel(t *testing.T) {
 	cmd := cell(t, "endless", func() {
 		flag := gpunb.Zeros[int32](1)
-		spin := gpunb.Source(`__global__ void spin(volatile int* flag, int stop) { for (unsigned i = 0; !stop && !flag[0]; i++) flag[0] = i >> 31 >> 1; }`).Kernel("spin")
+		spin := gpunb.Source(`__global__ void spin(volatile int* flag, int stop) { for (unsigned i = 0; !stop && !flag[0]; i++) flag[0] = i >> 31 >> 1; }`,
+			gpunb.Define("UNCACHED", os.Getpid()^int(time.Now().UnixNano()))).Kernel("spin") // NVRTC touches the signal handlers
 		spin.Launch(gpunb.Grid(1, 1), flag, 1)
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt) // one that comes before the wait must not end the test
 		fmt.Println("started")
@@ -73,6 +74,7 @@ func TestInterruptedEndlessKernel(t *testing.T) {
 			flag.Host()
 		}))
 	})
+	cmd.Stderr = os.Stderr
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)

@@ -106,6 +106,7 @@ type Output struct {
 
 // Compile runs the compiler. It cannot be interrupted.
 func (c *Compiler) Compile(in Input) (out Output, err error) {
+	defer guardSignals()()
 	var strs cStrings
 	defer strs.pinner.Unpin()
 	var names, texts []string
