@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/gpunb/toolkit/internal/device"
 )
@@ -81,20 +78,3 @@ type interrupted struct{ message string }
 
 func (i *interrupted) Error() string { return i.message }
 func (i *interrupted) Unwrap() error { return context.Canceled }
-
-// Interruptible returns a context that Ctrl-C or a notebook's stop button ends.
-// The signal is caught only once a wait has lasted a while: short waits stay
-// cheap, and outside a wait the signal keeps its usual effect.
-func Interruptible() (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	timer := time.AfterFunc(10*time.Millisecond, func() {
-		caught, release := signal.NotifyContext(ctx, os.Interrupt)
-		<-caught.Done()
-		release()
-		cancel()
-	})
-	return ctx, func() {
-		timer.Stop()
-		cancel()
-	}
-}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/gpunb/toolkit/internal/device"
 )
@@ -56,8 +57,8 @@ func (e *Engine) Sync(s device.Stream) error {
 // Await performs a wait that the user can interrupt.
 func (e *Engine) Await(name string, wait func(context.Context) error) error {
 	return e.Do(&Op{Kind: Wait, Name: name, Blocks: true}, func() error {
-		ctx, stop := Interruptible()
-		defer stop()
+		ctx := &patient{Context: context.Background(), since: time.Now()}
+		defer ctx.release()
 		return wait(ctx)
 	})
 }

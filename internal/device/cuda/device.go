@@ -3,13 +3,13 @@
 package cuda
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -24,8 +24,10 @@ type gpu struct {
 	pool   rawPool // nil on the few cards that have none, such as virtual ones
 	legacy stream
 
+	prints  atomic.Bool // a loaded module can print
 	mu      sync.Mutex
 	streams map[*stream]bool
+	orphans bool // a stream was closed, perhaps with work queued
 }
 
 // Open creates the primary context of the GPU with the given ordinal.
@@ -185,8 +187,12 @@ func (d *gpu) NewEvent() (device.Event, error) {
 }
 
 func (d *gpu) Sync(ctx context.Context) error {
+	var streams []*stream
 	d.mu.Lock()
-	streams := slices.Collect(maps.Keys(d.streams))
+	for s := range d.streams {
+		streams = append(streams, s)
+	}
+	orphans := d.orphans
 	d.mu.Unlock()
 	return d.wait(ctx, func() error {
 		for _, s := range streams {
@@ -194,22 +200,28 @@ func (d *gpu) Sync(ctx context.Context) error {
 				return err
 			}
 		}
-		return d.legacy.query()
+		if err := d.legacy.query(); err != nil || !orphans {
+			return err
+		}
+		return cu.Synchronize()
 	}, cu.Synchronize)
 }
 
 // wait spins on query, as the driver's own waits do, but can be interrupted.
-// The driver's wait then returns at once: it gives the verdict and collects
-// what kernels printed.
-func (d *gpu) wait(ctx context.Context, query, finish func() error) error {
+// Only the driver's wait collects what kernels printed, so where one may have,
+// collect follows, and returns at once.
+func (d *gpu) wait(ctx context.Context, query, collect func() error) error {
 	return d.do(func() error {
-		for errors.Is(query(), cu.NotReady) {
+		err := query()
+		for ; errors.Is(err, cu.NotReady); err = query() {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
-		err := finish()
-		flushPrintf()
+		if err != nil || d.prints.Load() {
+			err = cmp.Or(err, collect())
+			flushPrintf()
+		}
 		return err
 	})
 }

@@ -4,6 +4,7 @@ package cuda
 
 import (
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"github.com/gpunb/toolkit/internal/device"
@@ -26,6 +27,9 @@ func (d *gpu) Load(img *device.Image) (device.Module, error) {
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the CUDA %s driver cannot load the compiled code: %w", d.info.Driver, err)
+	}
+	if strings.Contains(img.PTX, "vprintf") {
+		d.prints.Store(true)
 	}
 	return m, nil
 }

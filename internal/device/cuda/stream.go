@@ -89,6 +89,7 @@ func (s *stream) Close() error {
 	s.gpu.mu.Lock()
 	open := s.gpu.streams[s]
 	delete(s.gpu.streams, s)
+	s.gpu.orphans = s.gpu.orphans || open
 	s.gpu.mu.Unlock()
 	if !open {
 		return nil
