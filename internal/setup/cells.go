@@ -28,7 +28,15 @@ func (s *Site) cellEnv(gpu bool) ([]string, error) {
 	site.Go.Flags = joinFlags(addFlags(splitFlags(s.Go.Flags), "-ldflags=-s", "-buildvcs=false"))
 	if gpu {
 		gpuEnv, err := site.GPUEnv()
-		return append(env, gpuEnv...), err
+		if err != nil {
+			return nil, err
+		}
+		cc, err := s.compiler()
+		if filepath.Base(cc) == ccWrapperName { // started from a cell
+			cc = os.Getenv("GPUNB_CC")
+		}
+		wrapped := joinFlags(append([]string{ccWrapperName}, splitFlags(s.Go.Compiler)[1:]...))
+		return append(append(env, gpuEnv...), "CC="+wrapped, "GPUNB_CC="+cc), err
 	}
 	env = append(env, "GOFLAGS="+site.Go.Flags)
 	// Without cgo there is no C linker to wait for. A user who has configured cgo keeps it.

@@ -22,7 +22,7 @@ func TestWrapper(t *testing.T) {
 	}))
 	defer proxy.Close()
 	s, dir := newSite(t), t.TempDir()
-	if err := s.ensureWrapper(); err != nil {
+	if err := s.ensureWrappers(); err != nil {
 		t.Fatal(err)
 	}
 	env, err := s.cellEnv(false)
@@ -36,7 +36,7 @@ func TestWrapper(t *testing.T) {
 		return string(out), err
 	}
 	importing := func(path string) {
-		write(t, filepath.Join(dir, "main.go"), `package main; import p "`+path+`"; func main() { println(p.Answer) }`)
+		write(t, filepath.Join(dir, "main.go"), "package main\n\nimport (\n\tp \""+path+"\"\n)\n\nfunc main() { println(p.Answer) }\n")
 	}
 
 	if out, err := call("mod", "init", "gonb_1"); err != nil {
@@ -54,6 +54,31 @@ func TestWrapper(t *testing.T) {
 	importing("example.com/new")
 	if out, err := call("get"); err == nil || requests.Load() == 0 {
 		t.Errorf("a new module was not looked up: %v, %s", err, out)
+	}
+}
+
+func TestCompilerWrapperRemembersOnlyProbes(t *testing.T) {
+	s, dir := newSite(t), t.TempDir()
+	if err := s.ensureWrappers(); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GONB_TMP_DIR", dir)
+	cc := filepath.Join(dir, "cc")
+	t.Setenv("GPUNB_CC", cc)
+	write(t, cc, `#!/bin/sh
+echo "$1" >>"$0.calls"
+[ "$1" != -bad ] || { printf 'cc: error:\nunknown flag\n' >&2; exit 1; }`)
+	for range 2 {
+		for _, args := range [][]string{{"-good", "/a b/trivial.c"}, {"-bad", "/a/trivial.c"}, {"-link", "go.o"}} {
+			wrapper := filepath.Join(filepath.Dir(s.wrapperPath()), ccWrapperName)
+			out, err := exec.Command(wrapper, args...).CombinedOutput()
+			if bad := args[0] == "-bad"; (err != nil) != bad || strings.Contains(string(out), "unknown flag") != bad {
+				t.Errorf("%q: %v, %q", args, err, out)
+			}
+		}
+	}
+	if got, want := read(t, cc+".calls"), "-good\n-bad\n-link\n-link\n"; got != want {
+		t.Errorf("the compiler was run with %q; want %q", got, want)
 	}
 }
 

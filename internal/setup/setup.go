@@ -13,7 +13,7 @@ func (s *Site) EnsureTools(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.ensureWrapper()
+	return s.ensureWrappers()
 }
 
 // Ensure installs whatever needs asks for that the machine lacks.

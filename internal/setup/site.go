@@ -3,7 +3,7 @@
 // Everything it installs lives in home.Install:
 //
 //	env -> envs/HASH   conda environment with whatever the machine lacked
-//	tools/NAME@VERSION GoNB, goimports, gopls and the wrapper around go
+//	tools/NAME@VERSION GoNB, goimports, gopls and the wrappers around go and cc
 //	bin/gpunb          the copy of the command that kernelspecs start
 //	jupyter/kernels    the kernelspec
 //	src/HASH           the library's source, where there is no checkout

@@ -2,7 +2,8 @@ package setup
 
 import (
 	"context"
-	_ "embed" // for the wrapper
+	_ "embed" // for the wrappers
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -57,17 +58,25 @@ func (s *Site) ensureTool(ctx context.Context, t tool) error {
 	})
 }
 
-// goWrapper stands in for the go command on the kernel's PATH.
-//
-//go:embed go.sh
-var goWrapper string
+// The wrappers are on the kernel's PATH, where they keep cells quick and offline.
+var (
+	//go:embed wrappers/go
+	goWrapper string
+	//go:embed wrappers/gpunb-cc
+	ccWrapper string
+)
 
+const ccWrapperName = "gpunb-cc"
+
+// wrapperPath returns the path of the wrapper around go.
 func (s *Site) wrapperPath() string {
-	return filepath.Join(s.Install, "tools", "go@"+digest(goWrapper), "go")
+	return filepath.Join(s.Install, "tools", "wrappers@"+digest(goWrapper, ccWrapper), "go")
 }
 
-func (s *Site) ensureWrapper() error {
+func (s *Site) ensureWrappers() error {
 	return publishDir(filepath.Dir(s.wrapperPath()), func(tmp string) error {
-		return os.WriteFile(filepath.Join(tmp, "go"), []byte(goWrapper), 0o755)
+		return errors.Join(
+			os.WriteFile(filepath.Join(tmp, "go"), []byte(goWrapper), 0o755),
+			os.WriteFile(filepath.Join(tmp, ccWrapperName), []byte(ccWrapper), 0o755))
 	})
 }
