@@ -39,7 +39,7 @@ struct Scale {
     __device__ float operator()(float v) const { return by * v; }
     friend ostream& operator<<(ostream& o, const Scale& s) { return o << s.by; }
 };
-class Timer { chrono::steady_clock::time_point start; public: ~Timer() { cout << "done"; } };
+static __device__ void spare() {} class Timer { chrono::steady_clock::time_point start; public: ~Timer() { cout << "done"; } };
 template <class T> void fill(vector<T>& v) { for (auto& x : v) x = rand(); }
 
 static __global__ void work(float* data, int vector) {

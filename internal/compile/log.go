@@ -15,8 +15,10 @@ var (
 	sharedReport = regexp.MustCompile(`(\d+) bytes smem`)
 	launchBounds = regexp.MustCompile(`\.entry ([^\s(]+)\([^{]*?\.maxntid (\d+)`)
 	reportLine   = regexp.MustCompile(`(?m)^(ptxas (info|\s+\.)|\s+\d+ bytes stack frame|Remark: The warnings can be suppressed).*\n?`)
-	fileLine     = regexp.MustCompile(`(?m)^(\s*\.file\s+\d+\s+")([^"]*)"`)
-	blankLines   = regexp.MustCompile(`\n{3,}`)
+	// Its only caller may be host code, or a template that was not asked for.
+	unusedFunction = regexp.MustCompile(`(?m)^.*: warning #177-D: function .*\n.*\n\s*\^\n?`)
+	fileLine       = regexp.MustCompile(`(?m)^(\s*\.file\s+\d+\s+")([^"]*)"`)
+	blankLines     = regexp.MustCompile(`\n{3,}`)
 )
 
 // resources reads the assembler's report on each kernel.
@@ -51,6 +53,7 @@ func number(digits string) int {
 
 // diagnostics returns the log without the assembler's report.
 func diagnostics(log string) string {
+	log = unusedFunction.ReplaceAllString(log, "")
 	return strings.TrimSpace(blankLines.ReplaceAllString(reportLine.ReplaceAllString(log, ""), "\n\n"))
 }
 

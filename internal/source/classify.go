@@ -88,7 +88,7 @@ func pointerDeclarator(inside []token) bool {
 // names returns what d declares.
 func (d *declaration) names() []string {
 	var names []string
-	class, initialising := d.isClass(), false
+	class, enum, typedef, initialising := d.isClass(), d.find("enum") >= 0, d.find("typedef") >= 0, false
 	for i, t := range d.head {
 		var after string
 		if i+1 < len(d.head) {
@@ -98,14 +98,14 @@ func (d *declaration) names() []string {
 		case t.text == "=" || t.text == ",":
 			initialising = t.text == "="
 		case initialising:
-		case t.text == "{" && d.find("enum") >= 0:
+		case t.text == "{" && enum:
 			names = append(names, enumerators(d.groups[i])...)
 		case t.text == "(" && pointerDeclarator(d.groups[i]):
 			return append(names, words(d.groups[i])...)
 		case t.text == "(" && !class:
 			return names
 		case t.text == ":" && class: // base classes follow
-			initialising = d.find("enum") < 0 && d.find("typedef") < 0
+			initialising = !enum && !typedef
 		case t.kind == word && !keywords[t.text] && (declaratorEnds[after] || after == "final"):
 			names = append(names, t.text)
 		}

@@ -94,6 +94,26 @@ func TestMixtures(t *testing.T) {
 	}
 }
 
+// No sequence of the tokens that the scanner cares about makes it panic or move a line.
+func TestTokenSoup(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	tokens := strings.Fields(`{ } ( ) [ ] < > ; , = : :: * & a M std "C" 0 __global__ __device__ template struct enum typedef using
+		namespace const static operator public extern inline alignas static_assert #if #else #endif #define #include #pragma \`)
+	for range 20000 {
+		var text strings.Builder
+		for range 1 + rng.IntN(14) {
+			tok := tokens[rng.IntN(len(tokens))]
+			if tok[0] == '#' || rng.IntN(6) == 0 {
+				text.WriteByte('\n')
+			}
+			text.WriteString(tok + " ")
+		}
+		if _, p := prepare(t, text.String()); strings.Count(p.Text, "\n") != strings.Count(text.String(), "\n") {
+			t.Fatalf("%q became %q", &text, p.Text)
+		}
+	}
+}
+
 var anyLineEnd = regexp.MustCompile("\r\n|\r|\n")
 
 func FuzzPrepare(f *testing.F) {

@@ -129,7 +129,7 @@ func (s *splitter) declaration() *declaration {
 		}
 		d.head, d.groups = append(d.head, t), append(d.groups, s.code[from+1:max(from+1, i-1)])
 		// Braces after a parameter list end a function, unless they initialise a member.
-		body := t.text == "{" && called && !assigned && !d.isClass() && s.text(i) != "," && s.text(i) != "{"
+		body := t.text == "{" && called && !assigned && s.text(i) != "," && s.text(i) != "{" && !d.isClass()
 		done = t.text == ";" || body || s.wholeMacro(d, i)
 	}
 	d.tokens, s.code = s.code[:i], s.code[i:]
