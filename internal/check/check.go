@@ -72,7 +72,7 @@ func (c *checker) analyse(l *replay.Launch) (proceed bool, err error) {
 		return false, err
 	}
 	// Which thread is caught first must not depend on the computer's cores.
-	if len(r.findings.list) > 0 && len(r.observers) > 1 && !r.spent {
+	if len(r.findings.list) > 0 && r.workers != 1 && len(r.observers) > 1 && !r.spent {
 		again, err := c.run(l, emu.Inspection{Budget: c.budget, Workers: 1})
 		if err != nil {
 			return false, err
@@ -131,6 +131,7 @@ type run struct {
 	signals  signals
 	memories memories
 
+	workers        int // that were asked for; 0 is one a core
 	totals         emu.Totals
 	spent, stopped bool // by the budget, and at a fault
 	observers      []*observer
@@ -157,6 +158,11 @@ func (c *checker) run(l *replay.Launch, in emu.Inspection) (*run, error) {
 		}
 	}
 	r := &run{Launch: l, copy: copied, program: c.programs[copied.Program]}
+	if r.program.effects[copied.Entry]&(hasSignal|hasSwap) != 0 {
+		in.Workers = 1 // blocks that spin for each other would use up the budget by chance
+	}
+	r.workers = in.Workers
+	r.history.room.Store(l.Room() / 2)
 	in.NewObserver = func() emu.Observer {
 		r.observers = append(r.observers, newObserver(r))
 		return r.observers[len(r.observers)-1]

@@ -26,6 +26,8 @@ type array struct {
 	bytes    int64
 	elemSize int64
 	scalar   bool
+	guessed  bool   // its elements are taken to be as wide as the access
+	member   string // of a struct variable, which is counted in bytes
 	aliases  string // a sentence, if other arguments share its memory
 }
 
@@ -50,8 +52,15 @@ func (r *run) name(region *emu.Region, offset int64, width int) array {
 		a.scalar = !region.Dynamic
 	}
 	extents, elem := debuginfo.Elements(t)
-	if a.elemSize = int64(width); elem != nil && elem.Size() > 0 {
-		a.elemSize = elem.Size()
+	if a.elemSize, a.guessed = int64(width), a.scalar || region.Dynamic; elem != nil && elem.Size() > 0 {
+		a.elemSize, a.guessed = elem.Size(), false
+	}
+	if _, isStruct := elem.(*dwarf.StructType); isStruct && a.scalar && len(extents) == 0 {
+		a.index, a.member = offset, fmt.Sprintf("byte %d of %s", offset, a.name)
+		if path, _ := debuginfo.Member(elem, offset); path != "" {
+			a.member = a.name + path
+		}
+		return a
 	}
 	if len(extents) > 0 && !slices.ContainsFunc(extents[1:], func(n int64) bool { return n <= 0 }) {
 		a.rows = extents[1:]
@@ -139,6 +148,9 @@ func (r *run) nullArguments() (names []string) {
 
 // element returns an expression such as "tile[3][8]".
 func (a *array) element() string {
+	if a.member != "" {
+		return a.member
+	}
 	if a.scalar {
 		return a.name
 	}
@@ -153,7 +165,12 @@ func (a *array) element() string {
 // extent says how large the array is.
 func (a *array) extent() string {
 	count, inner := a.bytes/a.elemSize, ""
-	if len(a.rows) == 0 {
+	switch {
+	case a.member != "":
+		return fmt.Sprintf("%s has %d bytes", a.name, a.bytes)
+	case a.guessed:
+		return fmt.Sprintf("%s, taken as flat, holds %s of %s", a.name, units.Plural(int(count), "value"), units.Plural(int(a.elemSize), "byte"))
+	case len(a.rows) == 0:
 		return fmt.Sprintf("%s has %s (%d bytes)", a.name, units.Plural(int(count), "element"), a.bytes)
 	}
 	for _, n := range a.rows {

@@ -123,7 +123,7 @@ func holdsArray(t dwarf.Type) bool {
 	case *dwarf.ArrayType:
 		return true
 	case *dwarf.StructType:
-		return slices.ContainsFunc(t.Field, func(f *dwarf.StructField) bool { return holdsArray(f.Type) })
+		return slices.ContainsFunc(debuginfo.Fields(t), func(f *dwarf.StructField) bool { return holdsArray(f.Type) })
 	}
 	return false
 }

@@ -26,7 +26,8 @@ type effects uint8
 const (
 	hasBarrier effects = 1 << iota
 	hasAtomic
-	hasSwap // a compare-and-swap
+	hasSwap   // a compare-and-swap
+	hasSignal // a fence, or a load that is atomic or volatile
 )
 
 func newProgram(text string) (*program, error) {
@@ -63,9 +64,13 @@ func (p *program) effectsOf(in *ptx.Instr) effects {
 		return hasAtomic | hasSwap
 	case in.Op == "atom", in.Op == "red":
 		return hasAtomic
+	case in.Op == "membar", in.Op == "fence", in.Op == "ld" && slices.ContainsFunc(in.Mods, isOrder):
+		return hasSignal
 	}
 	return 0
 }
+
+func isOrder(mod string) bool { return mod == "volatile" || mod == "relaxed" || mod == "acquire" }
 
 // function is the control and data flow of a function. It does not change once it is built.
 type function struct {

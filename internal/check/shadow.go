@@ -29,7 +29,14 @@ const (
 type history struct {
 	chunks [maxEvents / chunkEvents]*[chunkEvents]event
 	taken  atomic.Uint32
-	full   atomic.Bool // some limit was reached, and races are no longer looked for
+	room   atomic.Int64 // bytes that pages may still take
+	full   atomic.Bool  // some limit was reached, and races are no longer looked for
+}
+
+func (h *history) spend(bytes int64) {
+	if h.room.Add(-bytes) < 0 {
+		h.full.Store(true)
+	}
 }
 
 // events is an observer's part of the history, and the events in shared memory.
@@ -106,10 +113,19 @@ const (
 // page remembers the accesses to a stretch of memory, word by word. A plane is
 // allocated when it is first needed.
 type page struct {
-	mu     sync.Mutex
-	planes [planes]*[pageWords]record
+	mu      sync.Mutex
+	touched bool
+	planes  [planes]*[pageWords]record
 	// bytes replaces planes once less than a word is accessed. Page k has byte k of each word.
 	bytes *[4]page
+}
+
+// lock locks a page, and counts the memory that it will typically take.
+func (o *observer) lock(p *page) {
+	if p.mu.Lock(); !p.touched {
+		p.touched = true
+		o.history.spend(3 * pageBytes)
+	}
 }
 
 func (p *page) get(plane, word int) record {
@@ -120,13 +136,9 @@ func (p *page) get(plane, word int) record {
 }
 
 func (p *page) set(plane, word int, r record) {
-	if p.planes[plane] == nil {
-		if r == 0 {
-			return
-		}
-		p.planes[plane] = new([pageWords]record)
+	if r != 0 || p.planes[plane] != nil {
+		p.edit(plane)[word%pageWords] = r
 	}
-	p.planes[plane][word%pageWords] = r
 }
 
 func (p *page) split() {

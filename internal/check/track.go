@@ -48,9 +48,16 @@ func (o *observer) track(s *emu.Step, a *emu.Access) {
 		}
 	}
 	w.signals = w.signals || t.role == poll || t.informs
+	if left := o.trackSimple(latest.record); left != 0 {
+		o.trackLanes(left, latest.record)
+	}
+}
+
+func (o *observer) trackLanes(left uint32, first record) {
+	now := &o.current
+	a, t := now.all, now.site
 	var locked *page
-	previous := ^uint64(0)
-	for left := a.Mask; left != 0; {
+	for previous := ^uint64(0); left != 0; {
 		lane := lowest(left)
 		left &= left - 1
 		// Of a run of lanes that read one address, the first and the last stand for all.
@@ -66,9 +73,9 @@ func (o *observer) track(s *emu.Step, a *emu.Access) {
 				locked.mu.Unlock()
 			}
 			locked = p
-			p.mu.Lock()
+			o.lock(p)
 		}
-		now.record, now.raced = latest.record+record(lane), false
+		now.record, now.raced = first+record(lane), false
 		if a.Order == "" {
 			o.visit(locked, int(at%pageBytes))
 		} else {
@@ -99,6 +106,7 @@ func (o *observer) visit(p *page, at int) {
 	t, width := now.site, now.all.Width
 	if width < 4 && p.bytes == nil {
 		p.split()
+		o.history.spend(9 * pageBytes)
 	}
 	if now.shared && t.needsData {
 		o.checkInitialized(p, at)

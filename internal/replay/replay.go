@@ -48,6 +48,9 @@ type Launch struct {
 	session *session
 }
 
+// Room returns how many bytes of this computer's memory the emulator may take.
+func (l *Launch) Room() int64 { return l.session.private.Info().Memory }
+
 // Text returns a line of the kernel's source, or nothing if it has no such line.
 func (l *Launch) Text(pos emu.Position) string {
 	unit := &l.Kernel.Request.Unit

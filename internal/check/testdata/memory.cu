@@ -167,3 +167,15 @@ __device__ int bottomless(int depth) {
 
 // <<<1, 1>>> n=1
 KERNEL(runaway_recursion) { k[0] = bottomless(n); }
+
+struct Queue {
+    float items[2];
+    static const Queue empty;
+};
+
+// <<<1, 1>>> n=2
+KERNEL(array_in_a_local_struct) {
+    Queue a = {}, b = {};
+    a.items[n] = 1; // want out-of-bounds a 8
+    y[0] = a.items[0] + b.items[0];
+}

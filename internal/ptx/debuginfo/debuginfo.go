@@ -6,6 +6,7 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -183,6 +184,13 @@ func Elements(t dwarf.Type) (extents []int64, elem dwarf.Type) {
 	}
 }
 
+// Fields returns the members of a struct, without the static ones that could not lie in it, such as one of its own type.
+func Fields(t *dwarf.StructType) []*dwarf.StructField {
+	return slices.DeleteFunc(slices.Clone(t.Field), func(f *dwarf.StructField) bool {
+		return f.Type == nil || f.Type.Size() > t.Size() || Plain(f.Type) == t
+	})
+}
+
 // Member returns the scalar at an offset in t and the way to it, such as ".rows[2]".
 func Member(t dwarf.Type, offset int64) (path string, member dwarf.Type) {
 	switch t := Plain(t).(type) {
@@ -192,7 +200,7 @@ func Member(t dwarf.Type, offset int64) (path string, member dwarf.Type) {
 			return fmt.Sprintf("[%d]%s", offset/size, path), member
 		}
 	case *dwarf.StructType:
-		for _, f := range t.Field {
+		for _, f := range Fields(t) {
 			if f.ByteOffset <= offset && offset < f.ByteOffset+f.Type.Size() {
 				path, member = Member(f.Type, offset-f.ByteOffset)
 				return "." + f.Name + path, member
