@@ -7,10 +7,14 @@ SETUP ?=
 # Arguments of "go test".
 TEST ?= ./...
 
-.PHONY: lab setup test
+.PHONY: notebooks lab setup test
 
 lab:
 	$(GPUNB) lab
+
+# Needs a GPU. Replaces the outputs and recordings of the shipped notebooks.
+notebooks:
+	$(GPUNB) record notebooks/0*.ipynb
 
 setup:
 	$(GPUNB) setup $(SETUP)

@@ -10,7 +10,7 @@ import (
 )
 
 // Result is the outcome of a measurement: a [*Timing], [*Comparison], [*Curves],
-// [*Tuning], [*Trace], [*Roof], [*Summary] or [*Diagnosis].
+// [*Tuning], [*Trace], [*Roof], [*Summary], [*Diagnosis] or [*Verdicts].
 type Result interface {
 	Show()
 	String() string
@@ -98,6 +98,8 @@ func wrapResult(r result.Result) Result {
 		return &Roof{plottedOf(r)}
 	case *result.Diagnosis:
 		return diagnosisOf(r)
+	case *result.Verdicts:
+		return &Verdicts{shown[*result.Verdicts]{r}}
 	case *result.Device:
 		return &Summary{shown[*result.Device]{r}}
 	}

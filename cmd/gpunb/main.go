@@ -39,6 +39,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		labCommand(),
 		runCommand(),
+		recordCommand(),
 		setupCommand(),
 		installCommand(),
 		doctorCommand(),

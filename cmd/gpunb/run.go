@@ -31,7 +31,7 @@ outputs so far are saved, the other notebooks still run, and the exit status is 
 The notebooks themselves are never changed.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return run(cmd.Context(), args, outDir, timeout, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return run(cmd.Context(), args, outDir, timeout, cmd.OutOrStdout(), cmd.ErrOrStderr(), nil)
 		},
 	}
 	cmd.Flags().StringVarP(&outDir, "output", "o", "executed", "folder for the executed notebooks")
@@ -39,7 +39,8 @@ The notebooks themselves are never changed.`,
 	return cmd
 }
 
-func run(ctx context.Context, inputs []string, outDir string, timeout time.Duration, stdout, stderr io.Writer) error {
+// run executes notebooks. It calls then, unless that is nil, for each that ran to its end.
+func run(ctx context.Context, inputs []string, outDir string, timeout time.Duration, stdout, stderr io.Writer, then func(input, output string) error) error {
 	if timeout < 0 {
 		return fmt.Errorf("--timeout %v is negative: leave it out for no limit", timeout)
 	}
@@ -75,7 +76,11 @@ func run(ctx context.Context, inputs []string, outDir string, timeout time.Durat
 	var failed []string
 	for i, input := range inputs {
 		start := time.Now()
-		if err := runner.Execute(ctx, input, outputs[i]); err != nil {
+		err := runner.Execute(ctx, input, outputs[i])
+		if err == nil && then != nil {
+			err = then(input, outputs[i])
+		}
+		if err != nil {
 			fmt.Fprintf(stderr, "FAIL  %s: %v\n", input, err)
 			failed = append(failed, input)
 		} else {

@@ -61,6 +61,17 @@ func Open() (*Engine, error) {
 	return current.Load(), err
 }
 
+// UsesGPU reports whether Open gives a GPU, or will try to.
+func UsesGPU() bool {
+	if e := current.Load(); e != nil {
+		return !e.Info.Emulated
+	}
+	spec := specOf(os.Getenv("GPUNB_DEVICE"))
+	return spec == "" && builtForGPU || cudaSpec.MatchString(spec)
+}
+
+func specOf(setting string) string { return strings.ToLower(strings.TrimSpace(setting)) }
+
 // New returns an engine on dev that is not the process's current one.
 func New(dev device.Device) *Engine {
 	return &Engine{Device: dev, Info: dev.Info()}
@@ -69,7 +80,7 @@ func New(dev device.Device) *Engine {
 var cudaSpec = regexp.MustCompile(`^cuda(?::(\d{1,4}))?$`)
 
 func choose(setting string) (device.Device, error) {
-	spec := strings.ToLower(strings.TrimSpace(setting))
+	spec := specOf(setting)
 	switch m := cudaSpec.FindStringSubmatch(spec); {
 	case spec == "" && !builtForGPU:
 		if gpus, err := probe.GPUs(); err == nil {

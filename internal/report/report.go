@@ -12,6 +12,7 @@ package report
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -44,6 +45,8 @@ func Document(r result.Result) (*render.Doc, error) {
 		return deviceDoc(r), nil
 	case *result.Diagnosis:
 		return diagnosisDoc(r), nil
+	case *result.Verdicts:
+		return verdictsDoc(r), nil
 	}
 	return nil, fmt.Errorf("a %s cannot be shown", r.Kind())
 }
@@ -55,6 +58,11 @@ func Show(r result.Result) error {
 	if err != nil {
 		return err
 	}
+	return show(doc, r, nil)
+}
+
+// show displays r's document, with r's JSON and any other attachments.
+func show(doc *render.Doc, r result.Result, attachments map[string]string) error {
 	if !render.InNotebook() {
 		return doc.Show(nil)
 	}
@@ -62,7 +70,9 @@ func Show(r result.Result) error {
 	if err != nil {
 		return err
 	}
-	return doc.Show(map[string]string{store.MediaType: string(data)})
+	all := map[string]string{store.MediaType: string(data)}
+	maps.Copy(all, attachments)
+	return doc.Show(all)
 }
 
 // Text returns a result as plain text without a final newline, or why it has none.

@@ -14,7 +14,7 @@ import (
 // Result is a pointer to one of this package's kinds of result.
 type Result interface {
 	// Kind names the type in files: "timing", "comparison", "sweep", "tuning",
-	// "trace", "roofline", "device" or "diagnosis".
+	// "trace", "roofline", "device", "diagnosis" or "verdicts".
 	Kind() string
 	// Head returns the part that all results have.
 	Head() *Header
@@ -27,7 +27,7 @@ type Result interface {
 // New returns an empty result of the given Kind, to decode into.
 func New(kind string) (Result, error) {
 	for _, r := range []Result{
-		new(Timing), new(Comparison), new(Sweep), new(Tuning), new(Trace), new(Roofline), new(Device), new(Diagnosis),
+		new(Timing), new(Comparison), new(Sweep), new(Tuning), new(Trace), new(Roofline), new(Device), new(Diagnosis), new(Verdicts),
 	} {
 		if r.Kind() == kind {
 			return r, nil

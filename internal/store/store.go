@@ -32,6 +32,8 @@ const (
 	// The value is a string, which Jupyter stores on one line; an object would
 	// take a line for every sample.
 	MediaType = "application/vnd.gpunb.result"
+	// NameType is the key under which the same output holds the name of a result that is to be recorded.
+	NameType = "application/vnd.gpunb.recording"
 
 	// MaxBytes is the size of the largest file that is read.
 	MaxBytes = 128 << 20

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpunb/toolkit/internal/render"
+	"github.com/gpunb/toolkit/internal/render/units"
+	"github.com/gpunb/toolkit/internal/result"
+)
+
+func verdictsDoc(v *result.Verdicts) *render.Doc {
+	here := "this machine"
+	if v.Provenance.Recorded {
+		here = "found"
+	}
+	table := render.Table{Columns: []render.Column{
+		{Name: "claim", Left: true}, {Name: "its figure", Optional: true}, {Name: "holds if", Left: true},
+		{Name: here}, {Name: "verdict", Left: true}, {Name: "in the recording", Left: true, Optional: true},
+	}}
+	tones := map[result.Outcome]render.Tone{result.Holds: render.Good, result.DoesNotHold: render.Bad, result.Inconclusive: render.Warn}
+	var origins, recordings []string
+	for _, c := range v.Claims {
+		row := render.Cells(c.Text, c.Stated, bounds(c), figure(c.Figure, c.Unit), "", "")
+		row[4] = render.Cell{Text: string(c.Outcome), Tone: tones[c.Outcome], Strong: c.Outcome != result.NeedsGPU}
+		origins = append(origins, c.Origin)
+		if r := c.Recording; r != nil {
+			row[5].Text = figure(r.Figure, c.Unit) + ", " + string(r.Outcome)
+			recordings = append(recordings, r.Origin)
+		}
+		table.Rows = append(table.Rows, row)
+	}
+
+	d := &render.Doc{Title: "Claims", Origin: distinct(origins) + recorded(&v.Provenance)}
+	d.Add(table, aside("A verdict needs the figure's whole interval, widened by 5% for a measured one, on one side of the bound; otherwise it is inconclusive."))
+	if recordings != nil {
+		d.Add(aside("The last column is not from this machine. " + distinct(recordings) + "."))
+	}
+	return d
+}
+
+// distinct joins the texts, less each that another begins with.
+func distinct(texts []string) string {
+	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
+	var kept []string
+	for i, t := range texts {
+		if i+1 == len(texts) || !strings.HasPrefix(texts[i+1], t) {
+			kept = append(kept, t)
+		}
+	}
+	return join(" · ", kept...)
+}
+
+func bounds(c result.Claim) string {
+	switch {
+	case c.AtMost == nil:
+		return "≥ " + bound(*c.AtLeast, c.Unit)
+	case c.AtLeast == nil:
+		return "≤ " + bound(*c.AtMost, c.Unit)
+	case *c.AtLeast == *c.AtMost:
+		return "= " + bound(*c.AtMost, c.Unit)
+	}
+	return bound(*c.AtLeast, c.Unit) + " to " + bound(*c.AtMost, c.Unit)
+}
+
+// bound writes an amount without the zeros that would suggest it was measured.
+func bound(v float64, unit result.Unit) string {
+	text := amount(v, unit)
+	end := strings.LastIndexAny(text, "0123456789") + 1
+	if digits := text[:end]; strings.Contains(digits, ".") && !strings.Contains(digits, "e") {
+		return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".") + text[end:]
+	}
+	return text
+}
+
+func figure(e *result.Estimate, unit result.Unit) string {
+	if e == nil {
+		return "–"
+	}
+	return amount(e.Value, unit)
+}
+
+func amount(v float64, unit result.Unit) string {
+	switch unit {
+	case result.Seconds:
+		return units.Duration(v)
+	case result.BytesPerSecond:
+		return units.Bandwidth(v)
+	case result.FlopsPerSecond:
+		return units.FLOPS(v)
+	case result.Times:
+		return units.Ratio(v)
+	case result.Fraction:
+		return units.Percent(v)
+	}
+	if whole := int64(v); float64(whole) == v {
+		return units.Count(whole)
+	}
+	return units.Number(v)
+}
