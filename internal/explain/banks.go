@@ -17,38 +17,44 @@ const (
 type sharedCost struct{ wavefronts, ideal, clashes int }
 
 // bankCost applies the hardware's rules. A wavefront gives one word from each
-// bank, to any number of lanes. Accesses of 8 and 16 bytes are served a half and
-// a quarter of the warp at a time, or twice as many lanes if those read in pairs.
+// bank, to any number of lanes. The ideal is what the lanes' bytes would take if
+// none were shared, or the real number where a broadcast makes that less.
 func bankCost(a *emu.Access) (cost sharedCost) {
-	unit := uint64(max(a.Width, bankBytes))
-	group := int(rowBytes / unit)
-	if group < 32 && a.Kind == emu.Load && (paired(a, 1) || paired(a, 2)) {
-		group *= 2
-	}
-	for first := 0; first < 32; first += group {
-		var seen [banks][32]uint32 // the rows that each stretch of banks must give
-		var depth [banks]uint8
-		deepest := uint8(0)
-		for mask := a.Mask & (uint32(1<<group-1) << first); mask != 0; mask &= mask - 1 {
-			addr := a.Addr[bits.TrailingZeros32(mask)&31]
-			bank, row := addr%rowBytes&^(unit-1)/bankBytes, uint32(addr/rowBytes)
-			if n := depth[bank]; !slices.Contains(seen[bank][:n], row) {
-				seen[bank][n], depth[bank], deepest = row, n+1, max(deepest, n+1)
-				cost.clashes += int(min(n, 1))
-			}
-		}
-		cost.wavefronts += int(deepest)
-		cost.ideal += int(min(deepest, 1))
-	}
+	unit := max(a.Width, bankBytes)
+	cost.serve(a, unit, 0, 32)
+	cost.ideal = min(cost.wavefronts, (bits.OnesCount32(a.Mask)*unit+rowBytes-1)/rowBytes)
 	return cost
 }
 
-// paired reports whether no active lane's address differs from that of the lane
-// whose number differs in one given bit.
-func paired(a *emu.Access, bit int) bool {
-	for mask := a.Mask; mask != 0; mask &= mask - 1 {
-		lane := bits.TrailingZeros32(mask)
-		if other := lane ^ bit; a.Mask>>other&1 != 0 && a.Addr[other] != a.Addr[lane] {
+// serve adds the wavefronts of some lanes in a row. Those that are served
+// together ask for at most a row of bytes, or two if they read in pairs.
+func (cost *sharedCost) serve(a *emu.Access, unit, first, lanes int) {
+	mask := a.Mask & (uint32(1<<lanes-1) << first)
+	if rows := lanes * unit / rowBytes; rows > 2 || rows == 2 && (a.Kind != emu.Load || !paired(a, mask, 1) && !paired(a, mask, 2)) {
+		cost.serve(a, unit, first, lanes/2)
+		cost.serve(a, unit, first+lanes/2, lanes/2)
+		return
+	}
+	var seen [banks][32]uint16 // the rows wanted of each bank at which an element starts
+	var depth [banks]uint8
+	deepest := uint8(0)
+	for ; mask != 0; mask &= mask - 1 {
+		addr := a.Addr[bits.TrailingZeros32(mask)&31]
+		bank, row := addr%rowBytes/bankBytes, uint16(addr/rowBytes)
+		if n := depth[bank]; !slices.Contains(seen[bank][:n], row) {
+			seen[bank][n], depth[bank], deepest = row, n+1, max(deepest, n+1)
+			cost.clashes += int(min(n, 1))
+		}
+	}
+	cost.wavefronts += int(deepest)
+}
+
+// paired reports whether each lane of a mask has the address of the lane whose
+// number differs in one given bit, if that is in the mask too.
+func paired(a *emu.Access, mask uint32, bit int) bool {
+	for left := mask; left != 0; left &= left - 1 {
+		lane := bits.TrailingZeros32(left)
+		if other := lane ^ bit; mask>>other&1 != 0 && a.Addr[other] != a.Addr[lane] {
 			return false
 		}
 	}

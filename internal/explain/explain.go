@@ -75,7 +75,7 @@ func (e *explainer) analyse(s *subject) (*summary, error) {
 	case !e.settings.Unsampled:
 		// Half of what is left, so that later launches get some too.
 		share := max(e.left/2, min(leastBudget, cmp.Or(e.settings.Instructions, leastBudget)))
-		c, err = s.count(effort{whole: share, sample: share / 6, block: share / 2})
+		c, err = s.count(effort{whole: share, sample: share / 6, block: share / 6})
 	case e.settings.Instructions > 0:
 		c, err = s.whole(max(e.left, 1))
 	default:
@@ -123,7 +123,7 @@ func (e *explainer) warnings(s *subject, c *count) (all []result.Warning) {
 	}
 	if c.cut {
 		all = append(all, result.Warning{
-			Rule: "cut-short", Message: fmt.Sprintf("A long loop of %s, whose end could not be foreseen, was cut short, so its counts are too low.", *s.Name), Remedy: remedy,
+			Rule: "cut-short", Message: fmt.Sprintf("A long loop or recursion in %s, whose end could not be foreseen, was cut short, so its counts are too low.", *s.Name), Remedy: remedy,
 		})
 	}
 	return all

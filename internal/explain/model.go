@@ -50,7 +50,7 @@ func (s *subject) profile(c *count) *profile {
 	}
 	for _, at := range p.all {
 		if p.resources.Stack == 0 { // the assembler has kept it all in registers
-			at.counts[localLoads], at.counts[localStores] = 0, 0
+			at.counts[selections], at.counts[localLoads], at.counts[localStores] = at.counts[localLoads], 0, 0
 		}
 		p.sum.add(&at.counts, 1)
 		p.busy += p.cost(at)
@@ -80,7 +80,12 @@ func (p *profile) cyclesWith(sms, warps float64) float64 {
 func (p *profile) cost(at *site) float64 {
 	c := &at.counts
 	return c[instructions]/schedulers + max(c[loads], c[loadSectors]/sectorsPerCycle) + c[storeSectors] +
-		c[wavefronts] + 2*c.local() + p.doubleCost(at) + p.atomicCost(at)
+		c[wavefronts] + localCost(at) + p.doubleCost(at) + p.atomicCost(at)
+}
+
+func localCost(at *site) float64 {
+	const access, selection = 2, 8
+	return access*at.local() + selection*at.counts[selections]
 }
 
 func (p *profile) doubleCost(at *site) float64 {

@@ -153,21 +153,25 @@ func (p *profile) atomicContention() []cause {
 func (p *profile) localMemory() []cause {
 	const rule = "local-memory"
 	all := p.offences(func(at *site) float64 {
-		if at.local() == 0 || p.inLibrary(at.pos) {
+		if localCost(at) == 0 || p.inLibrary(at.pos) {
 			return 0
 		}
-		return 2 * at.local()
+		return localCost(at)
 	})
 	for _, o := range all {
-		if o.counts[localLoads] == 0 {
+		if o.counts[localLoads]+o.counts[selections] == 0 {
 			continue
 		}
 		o.waste = totalWaste(all)
 		return p.report(rule, []*offence{o}, minorShare/2, func(*offence) (message, fix string) {
+			fix = "Index the array only with constants, for example in loops of a fixed length under #pragma unroll, or move it to shared memory."
+			if o.counts[selections] > 0 {
+				return "An array of the thread's own is read at an index that is not known at compile time. Such an array goes to local memory; " +
+					"the assembler has kept this small one in registers, at the price of a chain of comparisons for each access.", fix
+			}
 			return fmt.Sprintf("Each thread keeps %s in local memory, which is as far away as global memory, and uses it %s times. "+
-					"An array goes there when an index is not known at compile time, or when its address is passed on.",
-					units.Bytes(p.resources.Stack), about(p.sum.local()/p.warps)),
-				"Index the array only with constants, for example in loops of a fixed length under #pragma unroll, or move it to shared memory."
+				"An array goes there when an index is not known at compile time, or when its address is passed on.",
+				units.Bytes(p.resources.Stack), about(p.sum.local()/p.warps)), fix
 		})
 	}
 	// Spills are the assembler's doing, so the emulator does not see them run.

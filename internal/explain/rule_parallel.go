@@ -13,7 +13,8 @@ import (
 func (p *profile) smallGrid() []cause {
 	sms, blocks, threads := p.card.SMs, p.shape.Blocks(), p.shape.Threads()
 	ideal := p.cyclesWith(float64(sms), float64(sms*p.card.ThreadsPerSM/device.WarpSize))
-	if p.cycles+launchCycles < 2*(ideal+launchCycles) {
+	serialLoop := blocks*threads == 1 && p.sum.requests() >= device.WarpSize && p.sum[stores] > 0
+	if !serialLoop && p.cycles+launchCycles < 2*(ideal+launchCycles) {
 		return nil
 	}
 	c := cause{rule: "small-grid", pos: p.hottest(), cycles: p.cycles - ideal}

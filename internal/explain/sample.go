@@ -83,6 +83,10 @@ func (s *subject) count(e effort) (*count, error) {
 			return c, nil
 		}
 	}
+	if pilot.heaviest >= e.block { // a larger sample would be stopped just the same
+		pilot.executed = spent
+		return pilot, nil
+	}
 	growth := math.Pow(float64(e.sample/blocks)/float64(pilot.heaviest), 1/float64(max(pilot.depth, 1)))
 	c, err := s.sample(e.sample, e.block, strider{samples: int64(min(max(growth, 1)*pilotSamples, mostSamples)), allowance: allowance})
 	if err == nil {

@@ -68,7 +68,10 @@ func (s *subject) arrayName(e *example) string {
 // If there is none to be had, arrays go by their numbers.
 func paramsOf(k *engine.Bound) []debuginfo.Variable {
 	request := k.Request
-	request.Options.Debug = true
+	request.Options.Debug, request.Kernels = true, nil
+	if strings.Contains(k.Name, "<") { // any other kernel is compiled unasked
+		request.Kernels = []string{k.Name}
+	}
 	program, err := compile.Compile(request)
 	if err != nil {
 		return nil

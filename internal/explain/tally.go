@@ -36,6 +36,7 @@ const (
 
 	localLoads
 	localStores
+	selections // loads of a local array that the assembler has kept in registers
 
 	// For a branch, the instructions' worth of lanes that idled while the lanes
 	// that did not take it ran, and while those that took it did.

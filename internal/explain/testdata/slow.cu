@@ -112,7 +112,7 @@ __global__ void many_cases(ARGS) {
 
 // launch 1x1 1x1: small-grid
 __global__ void one_thread(ARGS) {
-    for (int i = 0; i < 4096; i++) out[i] += in[i];
+    for (int i = 0; i < n / 1024; i++) out[i] += in[i];
 }
 
 // launch 4x1 256x1: small-grid
@@ -205,6 +205,13 @@ __global__ void indexed_array(ARGS) {
     float a[64] = {};
     for (int k = 0; k < 8; k++) a[(index[I] >> k) % 64] += in[I]; // <- local-memory
     out[I] = a[index[I] % 61];
+}
+
+// launch 256x1 256x1: local-memory
+__global__ void small_indexed_array(ARGS) {
+    float a[16];
+    for (int k = 0; k < 16; k++) a[k] = in[I + k * 1024];
+    out[I] = a[index[I] % 16]; // <- local-memory
 }
 
 // launch 132x1 1024x1: local-memory

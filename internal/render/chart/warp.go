@@ -36,7 +36,7 @@ func Warp(h Head, access Access) *plot.Plot {
 		names[i] = units.Count(start)
 	}
 
-	entries, unit, label := []keyEntry{swatch("used, by this lane", Blue), swatch("fetched in vain", Orange)}, sectorBytes, "byte within the row"
+	entries, unit, label := []keyEntry{swatch("used by the lane shown", Blue), swatch("fetched in vain", Orange)}, sectorBytes, "byte within the row"
 	if access.Shared {
 		entries[1], unit, label = swatch("its bank is wanted in another row too", Vermilion), bankBytes, "bank"
 	}
