@@ -19,8 +19,9 @@ func TestTheBuiltInsHaveNoFinding(t *testing.T) {
 		"AllClose":  func() { gpunb.AllClose(x, y, 0, 0) },
 		"PrefixSum": func() { gpunb.PrefixSum(y, x) },
 		"Transpose": func() { gpunb.Transpose(c, a) },
-		"MatMul": func() {
-			gpunb.MatMul(gpunb.Zeros[float32](1024, 1152), x.View(0, 1024*32).Reshape(1024, 32), x.View(0, 32*1152).Reshape(32, 1152), gpunb.OwnKernel())
+		"MatMul":    func() { gpunb.MatMul(c, a, a, gpunb.OwnKernel()) },
+		"MatMul, many tiles": func() {
+			gpunb.MatMul(nil, x.View(0, 1536*32).Reshape(1536, 32), x.View(0, 32*1536).Reshape(32, 1536), gpunb.OwnKernel())
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

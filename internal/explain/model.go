@@ -30,6 +30,7 @@ type profile struct {
 	occupancy device.Occupancy
 	exact     bool
 	canStore  bool
+	builtIn   bool
 	text      func(emu.Position) string
 	arrayName func(*example) string
 
@@ -44,7 +45,7 @@ type profile struct {
 
 func (s *subject) profile(c *count) *profile {
 	p := &profile{
-		count: c, card: s.Card, shape: s.Shape, resources: s.Resources, exact: s.exact(c), canStore: s.code.Stores,
+		count: c, card: s.Card, shape: s.Shape, resources: s.Resources, exact: s.exact(c), canStore: s.code.Stores, builtIn: s.Bytes > 0,
 		occupancy: s.Card.Occupancy(s.Resources, s.Shape.Threads(), s.Shape.Shared), text: s.Text, arrayName: s.arrayName,
 		all: c.all(), warps: float64(s.Shape.Blocks() * s.warpsPerBlock()), sms: float64(min(s.Shape.Blocks(), s.Card.SMs)),
 	}

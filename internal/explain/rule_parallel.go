@@ -9,12 +9,13 @@ import (
 )
 
 // smallGrid finds a launch that leaves most of the card idle while it has work
-// to spread. One that is over about as soon as it has started has none.
+// to spread. One that is over about as soon as it has started has none, and a
+// built-in operation has few blocks only because its arrays are small.
 func (p *profile) smallGrid() []cause {
 	sms, blocks, threads := p.card.SMs, p.shape.Blocks(), p.shape.Threads()
 	ideal := p.cyclesWith(float64(sms), float64(sms*p.card.ThreadsPerSM/device.WarpSize))
 	serialLoop := blocks*threads == 1 && p.sum.requests() >= device.WarpSize && p.sum[stores] > 0
-	if !serialLoop && p.cycles+launchCycles < 2*(ideal+launchCycles) {
+	if p.builtIn || !serialLoop && p.cycles+launchCycles < 2*(ideal+launchCycles) {
 		return nil
 	}
 	c := cause{rule: "small-grid", pos: p.hottest(), cycles: p.cycles - ideal}

@@ -109,8 +109,8 @@ type Step struct {
 	w      *warp
 }
 
-// Register returns the lanes of a register of s.Func, for reading. Bits beyond
-// the register's width are arbitrary.
+// Register returns the lanes of a register of s.Func. An observer may change them
+// only in a register that a loop updates. Bits beyond its width are arbitrary.
 func (s *Step) Register(index int) *alu.Vec { return s.w.reg(s.fn.regs[index]) }
 
 // AccessKind says whether an access reads, writes or does both.
