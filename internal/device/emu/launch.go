@@ -43,9 +43,10 @@ type launch struct {
 	err       error
 	outputs   []blockOutput
 	workers   int
-	lastStall int64  // blocks finished at that time
-	stuck     int    // workers
-	stuckAt   uint64 // changes at that time
+	lastStall int64        // blocks finished at that time
+	spinners  map[int]bool // the turns that have stalled since
+	stuck     int          // workers
+	stuckAt   uint64       // changes at that time
 }
 
 type blockOutput struct {
@@ -198,18 +199,21 @@ func (l *launch) makeResident() bool {
 	return n > 0
 }
 
-// stalled is told for how many rounds a block has only spun.
-func (l *launch) stalled(rounds int) {
-	const patience = 64
+// stalled is told for how many rounds a block has only spun. More blocks are
+// started once all the running ones have spun since any ended, or one has for very
+// long: until then it may wait for a block that merely lacks a core.
+func (l *launch) stalled(turn, rounds int) {
+	const patience, longPatience = 64, 1 << 20
 	if rounds%patience != 0 {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if finished := l.finished.Load(); finished != l.lastStall {
-		l.lastStall = finished
-	} else {
+	if finished := l.finished.Load(); finished != l.lastStall || l.spinners == nil {
+		l.lastStall, l.spinners = finished, map[int]bool{}
+	} else if l.spinners[turn] = true; len(l.spinners) >= l.workers || rounds%longPatience == 0 {
 		l.makeResident()
+		clear(l.spinners)
 	}
 }
 

@@ -112,7 +112,7 @@ func (k *worker) runBlock(turn, index int) (finished bool) {
 		}
 		if pause == spinning {
 			stalled++
-			k.launch.stalled(stalled)
+			k.launch.stalled(k.turn, stalled)
 			runtime.Gosched()
 		}
 		if k.observer != nil {
