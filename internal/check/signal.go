@@ -29,6 +29,14 @@ type signals struct {
 	releases uint32 // so far; each has its number as a stamp
 	searches uint64
 	pending  []step
+	proved   map[proof]bool // by long searches, so that a chain of blocks is not walked again by each
+}
+
+// proof says that a view holds an access.
+type proof struct {
+	view   *view
+	block  uint32
+	access record
 }
 
 // flag is a place in memory. One in shared memory belongs to a block.
@@ -110,7 +118,7 @@ func (o *observer) fence(warp int, mask uint32, scope string) {
 	defer g.mu.Unlock()
 	if o.fences == nil {
 		if g.blocks == nil {
-			g.blocks, g.chains = map[uint32]*blockLog{}, map[flag]*chain{}
+			g.blocks, g.chains, g.proved = map[uint32]*blockLog{}, map[flag]*chain{}, map[proof]bool{}
 		}
 		o.fences = new(blockLog)
 		g.blocks[uint32(o.block)] = o.fences
@@ -190,21 +198,34 @@ func (o *observer) acquired(old record) bool {
 		return false
 	}
 	oldest := since(log.releases, e.time)[0].stamp // anything older cannot hold it
+	const long = 16
+	found, steps := g.search(step{start, uint32(o.block)}, old, e, oldest)
+	if found && steps > long && len(g.proved) < maxReleases {
+		g.proved[proof{start, e.block, old}] = true
+	}
+	return found
+}
+
+// search looks for an access in a view, among the releases from a stamp on.
+func (g *signals) search(start step, old record, e *event, oldest uint32) (found bool, steps int) {
+	log := g.blocks[e.block]
 	g.searches++
-	for g.pending = append(g.pending[:0], step{start, uint32(o.block)}); len(g.pending) > 0; {
+	for g.pending = append(g.pending[:0], start); len(g.pending) > 0; steps++ {
 		s := g.pending[len(g.pending)-1]
 		g.pending = g.pending[:len(g.pending)-1]
 		v := s.view
 		if v == nil || v.stamp < oldest || v.search == g.searches {
 			continue
 		}
-		v.search = g.searches
+		if v.search = g.searches; g.proved[proof{v, e.block, old}] {
+			return true, steps
+		}
 		for _, r := range since(log.byChain[v.chain], e.time) {
 			if r.stamp > v.stamp {
 				break
 			}
 			if r.by == old && e.site.role.signals() || log.covers(r, 32*int(e.warp)+old.lane(), e.time, s.block != e.block) {
-				return true
+				return true, steps
 			}
 		}
 		for _, p := range v.parents {
@@ -214,7 +235,7 @@ func (o *observer) acquired(old record) bool {
 			g.queue(v.chain, oldest, v.stamp)
 		}
 	}
-	return false
+	return false, steps
 }
 
 // queue adds the views of a chain's releases between two stamps to the search, the oldest on top.

@@ -364,7 +364,7 @@ KERNEL(last_one_resets_the_counter) {
 }
 
 // Each block waits for the one before, and reads what all earlier ones wrote.
-// <<<12, 32>>> n=32
+// <<<60, 32>>> n=64
 KERNEL(chain_of_flags) {
     volatile int* ready = k;
     int b = blockIdx.x;
