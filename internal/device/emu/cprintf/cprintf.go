@@ -1,7 +1,7 @@
 // Package cprintf formats text as printf in a CUDA kernel does.
 //
 // That is C's printf with fewer conversions. One that the device lacks, such as
-// %zu or %hhd, is printed as it stands and takes no argument.
+// %zu, %hhd or %.*f, is printed as it stands and takes no argument.
 // Arguments carry no types: each conversion reads the next naturally aligned
 // bytes of one buffer.
 package cprintf
@@ -24,7 +24,7 @@ type Piece struct {
 	Flags, Width, Precision, Length string
 }
 
-var conversion = regexp.MustCompile(`%([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(h|ll|l)?([diouxXcpsfFeEgGaA%])`)
+var conversion = regexp.MustCompile(`%([-+ #0]*)(\*|\d*)(\.\d*)?(h|ll|l)?([diouxXcpsfFeEgGaA%])`)
 
 // Parse splits a format into pieces.
 func Parse(format string) []Piece {

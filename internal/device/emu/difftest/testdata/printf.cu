@@ -22,6 +22,7 @@ extern "C" __global__ void print(const unsigned long long* in, unsigned long lon
     SHOW("%d %lld %+u", -2147483647 - 1, 1ull << 63, 3);
     SHOW("[%*d]", 5, 1);
     SHOW("[%*d]", -5, 1);
+    SHOW("[%.*f]", 2, 1.0);
     SHOW("%f %.0f %.0f %#.0f %10.3f %-10.1f| %+010.2f %lf %f", 1.5f, 0.5, 1.5, 2.0, 3.14159, -0.05, 2.5, 1e15, -0.0);
     SHOW("%F %d", 1.5, 2);
     SHOW("%e %E %.0e %#.0e %12.2e %e", 12345.678, 1e-300, 25.0, 3.0, -1e100, 0.0);
