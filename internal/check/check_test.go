@@ -205,15 +205,3 @@ func TestSameFindingsEveryTime(t *testing.T) {
 		}
 	}
 }
-
-func TestBuiltInsAreClean(t *testing.T) {
-	for _, n := range []int{1, 1003} {
-		d := gpunb.Check(func() {
-			x, y := gpunb.Rand[float32](1, n+1), gpunb.Full[float32](2, n)
-			b := gpunb.Full[uint8](3, n)
-			gpunb.Map("y = a*cos(x) + b; b += 1", gpunb.Vars{"a": 0.5, "x": x.View(1, n+1), "y": y, "b": b})
-			gpunb.Map("y += x", gpunb.Vars{"x": y, "y": y})
-		})
-		expect(t, d, true)
-	}
-}

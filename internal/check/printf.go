@@ -49,7 +49,7 @@ func (o *observer) Printf(s *emu.Step, p *emu.Print) {
 }
 
 // lacking matches a conversion of C's that the device prints as text.
-var lacking = regexp.MustCompile(`%[-+#0]*[\d*]*(?:\.[\d*]*)?(?:[zjtLq][a-zA-Z]|n\b)`)
+var lacking = regexp.MustCompile(`%[-+#0]*[\d*]*(?:\.\*l*[a-zA-Z]|(?:\.\d*)?(?:(?:hh|[zjtLq])[a-zA-Z]|n\b))`)
 
 // checkFormat returns the first thing that is wrong with a call, and its fix.
 func checkFormat(format string, args []argument, known bool) (problem, fix string) {
@@ -57,9 +57,9 @@ func checkFormat(format string, args []argument, known bool) (problem, fix strin
 	for _, p := range cprintf.Parse(format) {
 		if text := lacking.FindString(p.Text); text != "" && p.Verb == 0 {
 			return fmt.Sprintf("The device's printf has no %s: it prints that as text and takes no argument for it.", text),
-				"For a size_t, use %llu and cast it to unsigned long long."
+				"For a size_t use %llu, and for a char %d; write a precision as a number."
 		}
-		for range strings.Count(p.Width+p.Precision, "*") {
+		if p.Width == "*" {
 			conversions = append(conversions, cprintf.Piece{Text: "the * of " + p.Text, Verb: 'd', Size: 4})
 		}
 		if p.Size > 0 {

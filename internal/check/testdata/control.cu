@@ -121,6 +121,8 @@ KERNEL(prints_wrongly) {
     size_t size = sizeof(double) * n;
     printf("%i %i\n", size, size); // want printf-format
     printf("%zu\n", size); // want printf-format
+    printf("%.*f\n", 2, x[0]); // want printf-format
+    printf("%hhd\n", n); // want printf-format
     printf("%d\n", x[0]); // want printf-format
     printf("%f\n", n); // want printf-format
     printf("%f\n", size); // want printf-format

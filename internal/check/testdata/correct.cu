@@ -481,6 +481,6 @@ KERNEL(prints_rightly) {
     printf("%d %u %x %c %hd %i\n", n, threadIdx.x, 255, 'a', (short)3, n > 1);
     printf("%f %g %e %.2lf %f %f\n", x[0], d, 2.5, 0.0, 1.0f, -3.0);
     printf("%llu %lu %lld %d %ld %llu\n", (unsigned long long)size, size, -1ll, n, 5l, ~0ull >> 1);
-    printf("%s %p %*d %.*f\n", n > 1 ? "many" : "one", x, 4, n, 2, d);
+    printf("%s %p %*d %.2f\n", n > 1 ? "many" : "one", x, 4, n, d);
     printf("%d %f\n", fibonacci(3), total_of(x, x + 2));
 }

@@ -188,5 +188,24 @@ func All(text string) []result.Result {
 			Header: Header(text), Card: "Imaginary GPU 80GB", Capability: "9.0", SMs: 132, ThreadsPerSM: 2048, SharedPerSM: 228 << 10,
 			SharedPerBlock: 227 << 10, L2: 50 << 20, Memory: 80 << 30, Clock: 1.98e9, Bandwidth: 3.3e12, Upload: 50e9, Launch: 4e-6,
 		},
+		Diagnosis(text),
 	}
+}
+
+// Diagnosis returns an incomplete check that found a race and an overrun in one kernel.
+func Diagnosis(kernel string) *result.Diagnosis {
+	writer := result.Site{Thread: [3]int{32}, File: "tile.cu", Line: 3, Source: "s[t] = x[t]; // " + kernel}
+	reader := result.Site{Block: [3]int{0, 1}, Thread: [3]int{31}, File: "tile.cu", Line: 4, Source: "y[t] = s[63 - t];"}
+	at := func(f result.Finding, threads ...result.Site) result.Finding {
+		f.Kernel, f.File, f.Line, f.Source, f.Threads = kernel, threads[0].File, threads[0].Line, threads[0].Source, threads
+		return f
+	}
+	d := &result.Diagnosis{Header: Header(""), Tool: result.Check, Card: "Imaginary GPU", Launches: 2, Findings: []result.Finding{
+		at(result.Finding{Rule: "shared-race", Array: "s", Index: 32, Count: 64, Message: "One thread writes s[32], and another reads it.", Fix: "Add a barrier."}, writer, reader),
+		at(result.Finding{Rule: "out-of-bounds", Array: "y", Index: -1, Count: 1, Message: "A thread writes y[-1].", Fix: "Guard the access."}, reader),
+	}}
+	p := &d.Provenance
+	*p = result.Provenance{Date: p.Date, Device: "emulator", Emulated: true, Compiler: p.Compiler, Platform: p.Platform, Go: p.Go}
+	d.Warnings = []result.Warning{{Rule: "incomplete", Message: "The budget was used up.", Remedy: "Raise it."}}
+	return d
 }
