@@ -74,8 +74,9 @@ func (e *explainer) analyse(s *subject) (*summary, error) {
 	switch {
 	case !e.settings.Unsampled:
 		// Half of what is left, so that later launches get some too.
-		share := max(e.left/2, min(leastBudget, cmp.Or(e.settings.Instructions, leastBudget)))
-		c, err = s.count(effort{whole: share, sample: share / 6, block: share / 6})
+		budget := cmp.Or(e.settings.Instructions, defaultBudget)
+		share := max(e.left/2, min(leastBudget, budget))
+		c, err = s.count(effort{whole: share, sample: share / 6, block: max(budget/12, leastBudget)})
 	case e.settings.Instructions > 0:
 		c, err = s.whole(max(e.left, 1))
 	default:

@@ -58,7 +58,8 @@ func TestEachKernelGetsItsFindingsAndNoOthers(t *testing.T) {
 			if want := strings.Fields(m[6]); !slices.Equal(rules(d), want) || !d.Exact {
 				t.Fatalf("want the findings %q, exactly counted; got:\n%v", want, d)
 			}
-			source, _, _ := strings.Cut(text[strings.Index(text, m[0]):], "\n\n")
+			_, rest, _ := strings.Cut(text, m[0])
+			source, _, _ := strings.Cut(rest, "\n\n")
 			for _, f := range d.Findings {
 				if mark := "// <- " + f.Rule; strings.Contains(source, mark) && !strings.HasSuffix(lines[f.Line-1], mark) {
 					t.Errorf("the finding is on the wrong line:\n%v", d)

@@ -67,7 +67,7 @@ func (s *subject) newCounter(f *footprint) *counter {
 func (s *subject) count(e effort) (*count, error) {
 	const pilotSamples, mostSamples, leastBlocks = 8, 4096, 8
 	blocks := int64(min(s.Shape.Blocks(), leastBlocks))
-	allowance := e.sample / blocks / int64(s.warpsPerBlock())
+	allowance := e.block / blocks / int64(s.warpsPerBlock())
 	pilot, err := s.sample(0, e.block, strider{samples: pilotSamples, allowance: allowance / 4})
 	if err != nil || s.exact(pilot) {
 		return pilot, err

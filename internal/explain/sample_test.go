@@ -149,6 +149,28 @@ func TestALoopWithNoEndInSightIsCutShort(t *testing.T) {
 	}
 }
 
+func TestRecursionIsCutShort(t *testing.T) {
+	y := gpunb.Zeros[float32](1)
+	d := gpunb.Explain(launch("recurse", 1, 1, 25, y, y), gpunb.MaxInstructions(200_000))
+	if d.Exact || !warned(d, "cut-short") || slices.Contains(rules(d), "no-effect") {
+		t.Errorf("got:\n%v", d)
+	}
+}
+
+func TestLaunchesBeyondTheBudgetStillCountAndRun(t *testing.T) {
+	const n, launches = 1 << 18, 8
+	x, y := gpunb.Full[float32](1, n), gpunb.Zeros[float32](n)
+	d := gpunb.Explain(func() {
+		for i := range launches {
+			launch("add", n/256, 256, n-i, x, y)()
+		}
+	}, gpunb.MaxInstructions(500_000))
+	near(t, "loads", d.Counters.GlobalLoadRequests, launches*n/16, 0.001)
+	if got := y.Host()[0]; got != launches || d.Exact {
+		t.Errorf("y[0] is %v after:\n%v", got, d)
+	}
+}
+
 func TestBlocksThatWaitForEachOtherAreCountedWhole(t *testing.T) {
 	done := gpunb.Zeros[int32](50)
 	d := gpunb.Explain(launch("chain", 50, 32, done))

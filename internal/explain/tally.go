@@ -145,7 +145,7 @@ func (t *tally) add(o *tally, scale float64) {
 		if s == nil {
 			s = t.insert(&site{Instr: from.Instr, id: from.id, pos: from.pos})
 		}
-		s.counts.add(&from.counts, scale)
+		s.add(&from.counts, scale)
 		s.library, s.prints, s.storeRun = s.library || from.library, s.prints || from.prints, max(s.storeRun, from.storeRun)
 		if e := &from.worst; s.worst.yieldsTo(e.cost, e.ideal, e.block) {
 			s.worst = *e

@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/gpunb/toolkit/internal/compile"
 	"github.com/gpunb/toolkit/internal/device"
@@ -39,6 +40,7 @@ type Copy struct {
 	params   []byte
 	mapped   []device.Ptr
 	blank    bool
+	reserved [][]byte
 }
 
 type buildKey struct {
@@ -118,5 +120,8 @@ func (c *Copy) Close() {
 	for _, p := range c.mapped {
 		c.launch.session.private.Unmap(p)
 	}
-	c.mapped = nil
+	for _, pages := range c.reserved {
+		_ = syscall.Munmap(pages) // it fails only for what Mmap did not return
+	}
+	c.mapped, c.reserved = nil, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"syscall"
 	"unsafe"
 
 	"github.com/gpunb/toolkit/internal/compile"
@@ -212,23 +213,34 @@ func (c *Copy) download(spans []engine.Span, old []extent) (extents []extent, er
 	}
 	for i := range extents {
 		x := &extents[i]
-		if total += x.Bytes; total > c.launch.session.private.Info().Memory {
+		if total += x.Bytes; !c.blank && total > c.launch.session.private.Info().Memory {
 			return nil, fmt.Errorf("%w: its arrays have over %d bytes, more than this computer can hold; use a smaller size", device.ErrOutOfMemory, total-1)
 		}
 		if j := slices.IndexFunc(old, func(o extent) bool { return o.Span == x.Span }); j >= 0 {
 			x.data = old[j].data
+		} else if x.Bytes > 0 && c.blank {
+			if x.data, err = c.reserve(x.Span); err != nil {
+				return nil, err
+			}
 		} else if x.Bytes > 0 {
 			words, skip := make([]uint64, x.Bytes/8+2), x.Ptr%8
 			x.data = unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))[skip:][:x.Bytes]
-			if c.blank {
-				continue
-			}
 			if err := c.launch.Kernel.Engine.Device.Default().Download(x.data, x.Ptr); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return extents, nil
+}
+
+// reserve returns zeros in place of a range. Only the pages that are touched cost time or memory.
+func (c *Copy) reserve(s engine.Span) ([]byte, error) {
+	pages, err := syscall.Mmap(-1, 0, int(s.Bytes)+16, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE|syscall.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("%w: the system refused %d bytes: %w", device.ErrOutOfMemory, s.Bytes, err)
+	}
+	c.reserved = append(c.reserved, pages)
+	return pages[s.Ptr%8:][:s.Bytes], nil
 }
 
 // mapArguments lists the referenced arrays as areas and, to isolate them, gives

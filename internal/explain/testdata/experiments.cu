@@ -106,6 +106,10 @@ __global__ void search(int n, const float* x, float* y) {
     *y = i;
 }
 
+__device__ int fibonacci(int k) { return k < 2 ? k : fibonacci(k - 1) + fibonacci(k - 2); }
+
+__global__ void recurse(int n, const float* x, float* y) { *y = fibonacci(n); }
+
 // Each block waits for the one before it.
 __global__ void chain(volatile int* done) {
     if (threadIdx.x > 0) return;
