@@ -15,12 +15,22 @@ type BenchOption struct{ apply func(*measure.Case) }
 
 func newCase(name string, f func(), opts []BenchOption) measure.Case {
 	c := measure.Case{Name: name, Run: f}
+	applyAll(&c, opts)
+	return c
+}
+
+func applyAll(c *measure.Case, opts []BenchOption) {
 	for _, opt := range opts {
 		if opt.apply != nil {
-			opt.apply(&c)
+			opt.apply(c)
 		}
 	}
-	return c
+}
+
+// Together makes one option of several, so that a function can return them as one.
+func Together(opts ...BenchOption) BenchOption {
+	opts = slices.Clone(opts)
+	return BenchOption{func(c *measure.Case) { applyAll(c, opts) }}
 }
 
 // Budget sets the time to spend on sampling each function. The default is 500 ms
