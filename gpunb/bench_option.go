@@ -47,11 +47,12 @@ func Budget(d time.Duration) BenchOption {
 // y[i] += x[i] in float32 that is 12 bytes an element. Map, copies and the
 // built-in operations know their own. Without it, the emulator counts the bytes
 // and operations of other kernels, in one more call that is not timed.
+// Bytes(0) skips that count.
 func Bytes(n int) BenchOption {
 	if n < 0 {
 		fail("Bytes is %d; pass the number of bytes that one call reads and writes", n)
 	}
-	return BenchOption{func(c *measure.Case) { c.Bytes = int64(n) }}
+	return BenchOption{func(c *measure.Case) { c.Bytes, c.BytesStated = int64(n), true }}
 }
 
 // Flops states the floating-point operations of one call, which gives GFLOP/s.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -211,4 +212,13 @@ func TestRoofline(t *testing.T) {
 	fails(t, func() { gpunb.Roofline(both.Timing("host")) }, "used the device")
 	fails(t, func() { gpunb.Roofline(roof) }, "no timings")
 	fails(t, func() { gpunb.Roofline(nil) }, "nil")
+}
+
+func TestZeroBytesSkipsTheCount(t *testing.T) {
+	x := gpunb.Zeros[float32](32)
+	add := func() { timedAdd.Launch(gpunb.Grid(1, 32), 32, x, x) }
+	holds(t, gpunb.Bench("add", add, briefly).String(), "counted")
+	if text := gpunb.Bench("add", add, briefly, gpunb.Bytes(0)).String(); strings.Contains(text, "counted") {
+		t.Errorf("counted in spite of Bytes(0):\n%s", text)
+	}
 }

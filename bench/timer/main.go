@@ -37,6 +37,9 @@ var workloads = []workload{
 	{"add2", "add", 1 << 20}, {"add10", "add", 1 << 22}, {"add100", "add", 3 << 23}, {"add1000", "add", 1 << 28},
 }
 
+// timeOnly spares each run the counting of its bytes.
+var timeOnly = gpunb.Bytes(0)
+
 // launcher returns a function that launches w with its size scaled by up to 2.
 func (w workload) launcher() func(scale float64) func() {
 	k := gpunb.Source(source).Kernel(w.kernel)
@@ -91,7 +94,7 @@ func accuracy(table *tabwriter.Writer) {
 	var timings []*gpunb.Timing
 	for _, w := range workloads {
 		run := w.launcher()(1)
-		runs, timings = append(runs, run), append(timings, gpunb.Bench(w.name, run))
+		runs, timings = append(runs, run), append(timings, gpunb.Bench(w.name, run, timeOnly))
 	}
 	fmt.Fprintln(table, "µs\tCUPTI\tBench hot\terror\tallowed\thot after CUPTI\tProfile by events\tBench cold\t")
 	for i, w := range workloads {
@@ -106,7 +109,7 @@ func accuracy(table *tabwriter.Writer) {
 		}
 		truth, hot := median(trace.Durations(w.kernel)), timings[i].Hot().Value*1e6
 		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%+.2f\t%.2f\t%.2f\t%.2f\t%.2f\t\n", w.name, truth, hot, hot-truth, max(0.5, 0.02*truth),
-			gpunb.Bench(w.name, runs[i]).Hot().Value*1e6,
+			gpunb.Bench(w.name, runs[i], timeOnly).Hot().Value*1e6,
 			median(gpunb.Profile(repeat, gpunb.UseEvents()).Durations(w.kernel)), timings[i].Cold().Value*1e6)
 	}
 }
@@ -123,7 +126,7 @@ func verdicts(table *tabwriter.Writer, w workload, trials int, budget gpunb.Benc
 	// Part of a short kernel's time is fixed, so 3% more time takes over 3% more work.
 	scale := 1.03
 	for range 3 {
-		ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(scale)), gpunb.Budget(100*time.Millisecond)).Speedup("a", "b").Value
+		ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(scale)), gpunb.Budget(100*time.Millisecond), timeOnly).Speedup("a", "b").Value
 		scale = 1 + min(max((scale-1)*0.03/(ratio-1), 0.01), 0.5)
 	}
 	more := launch(scale)
@@ -132,10 +135,10 @@ func verdicts(table *tabwriter.Writer, w workload, trials int, budget gpunb.Benc
 	claims, found := 0, 0
 	var ratios []float64
 	for range trials {
-		if same := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", base), budget); same.Faster("a", "b") || same.Faster("b", "a") {
+		if same := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", base), budget, timeOnly); same.Faster("a", "b") || same.Faster("b", "a") {
 			claims++
 		}
-		differing := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", more), budget)
+		differing := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", more), budget, timeOnly)
 		if differing.Faster("a", "b") {
 			found++
 		}

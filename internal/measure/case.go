@@ -21,6 +21,8 @@ type Case struct {
 	Tolerance       *float64
 
 	Bytes, Flops int64 // of one call
+	// BytesStated keeps the emulator from counting them, even if Bytes is 0.
+	BytesStated bool
 	// Budget is the time to spend on this case; zero means the default.
 	Budget time.Duration
 	// ByWall has all the cases ranked by wall time, even if they use a GPU.

@@ -9,7 +9,7 @@ import (
 // bytes and operations that neither the user nor the kernels have stated.
 func (r *runner) countWork() error {
 	const tooSlow = 1.0 // seconds: a call that is not worth making again
-	if !r.tally.uncounted || r.tally.uncountable || r.Bytes > 0 || r.cost >= tooSlow {
+	if !r.tally.uncounted || r.tally.uncountable || r.BytesStated || r.cost >= tooSlow {
 		return nil
 	}
 	if err := r.prepare(); err != nil {
