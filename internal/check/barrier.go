@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gpunb/toolkit/internal/device/emu"
-	"github.com/gpunb/toolkit/internal/ptx"
 	"github.com/gpunb/toolkit/internal/result"
 )
 
@@ -17,7 +16,7 @@ type barriers struct {
 	deserter deserter
 }
 
-func (b *barriers) reset() {
+func (b *barriers) resetBarriers() {
 	for i := range b.arrivals {
 		b.arrivals[i] = b.arrivals[i][:0]
 	}
@@ -55,11 +54,14 @@ func (k *skips) reset(mask uint32) {
 }
 
 // work notes that lanes did something that can be seen from outside.
-func (k *skips) work(mask uint32, pos emu.Position) {
-	for lane := range lanes(mask & k.skipping) {
-		if k.worked[lane] != k.skipped[lane] {
-			k.worked[lane], k.workedAt[lane] = k.skipped[lane], pos
+func (w *warp) work(mask uint32, pos emu.Position) {
+	for lane := range lanes(mask & w.skipping) {
+		if w.worked[lane] != w.skipped[lane] {
+			w.worked[lane], w.workedAt[lane] = w.skipped[lane], pos
 		}
+	}
+	if strays := mask & w.awaited &^ w.strayed; strays != 0 {
+		w.strayed, w.strayedAt = w.strayed|strays, pos
 	}
 }
 
@@ -92,7 +94,9 @@ func (o *observer) Branch(s *emu.Step) uint32 {
 // Exit implements emu.Observer.
 func (o *observer) Exit(s *emu.Step) {
 	w := &o.warps[s.Warp]
-	w.live &^= s.Mask
+	if w.live &^= s.Mask; w.awaited != 0 {
+		o.checkStrays(s)
+	}
 	for lane := range lanes(s.Mask & w.skipping) {
 		if w.worked[lane] > o.deserter.skipped {
 			o.deserter = deserter{32*s.Warp + lane, w.worked[lane], w.workedAt[lane]}
@@ -160,37 +164,4 @@ func (o *observer) checkBarrier(arrivals []arrival) {
 		}, ordered, true)
 	}
 	o.deserter = deserter{}
-}
-
-// namesLanes reports whether an instruction's last operand is the lanes that must execute it together.
-func namesLanes(in *ptx.Instr) bool {
-	switch in.Op {
-	case "bar":
-		return slices.Contains(in.Mods, "warp")
-	case "shfl", "vote", "match", "redux":
-		return true
-	}
-	return false
-}
-
-// checkMask reports a lane that executes a warp-level function with a mask that leaves it out.
-func (o *observer) checkMask(s *emu.Step) {
-	operand := &s.Args[len(s.Args)-1]
-	for lane := range lanes(s.Mask) {
-		mask := uint32(operand.Bits)
-		if operand.Kind == ptx.Register {
-			mask = uint32(s.Register(operand.Index)[lane])
-		}
-		if mask>>lane&1 != 0 {
-			continue
-		}
-		if c := (cause{one: s.Instr, other: s.Pos}); !o.again(c) {
-			place := o.place(o.block, 32*s.Warp+lane, s.Pos)
-			o.first(c, result.Finding{
-				Rule: DivergentBarrier, Threads: []result.Site{place},
-				Message: fmt.Sprintf("%s, lane %d of its warp, calls a warp-level function with the mask %#x, which leaves it out.", o.subject(place), lane, mask),
-				Fix:     "The mask must name exactly the lanes that make the call; __ballot_sync of the condition, before the branch, gives it.",
-			}, true)
-		}
-	}
 }

@@ -93,7 +93,7 @@ func (c *checker) suspect(r *run) error {
 	if !ok {
 		return nil
 	}
-	if last := s.alone && r.totals.Blocks == r.Shape.Blocks()-1; s.executed < longRun && !(last && s.executed >= c.budget/2) {
+	if last := s.alone && r.totals.Blocks == r.Shape.Blocks()-1; s.executed < longRun && (!last || s.executed < c.budget/2) {
 		probe, err := c.run(r.Launch, emu.Inspection{Blocks: []int{s.block}, WarpBudget: longRun})
 		if err != nil {
 			return err

@@ -56,7 +56,7 @@ func (o *observer) describe(f *emu.Fault, place result.Site) result.Finding {
 	case emu.Deadlock:
 		fix := barrierFix
 		if strings.Contains(f.Detail, "mask") {
-			fix = "Every lane that the mask names must make the same call: move it out of the branch, or narrow the mask."
+			fix = maskFix
 		}
 		return result.Finding{Rule: DivergentBarrier, Message: fmt.Sprintf("%s is in a %s.", who, f.Detail), Fix: fix}
 	case emu.Endless:

@@ -38,6 +38,7 @@ type warp struct {
 	signals  bool       // it has used a flag or a lock
 	warpClock
 	skips
+	meeting
 }
 
 // instruction is what an observer knows of an instruction.
@@ -59,7 +60,8 @@ func newObserver(r *run) *observer {
 // lanes yields the numbers of the set bits.
 func lanes(mask uint32) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; mask != 0 && yield(lowest(mask)); mask &= mask - 1 {
+		for mask != 0 && yield(lowest(mask)) {
+			mask &= mask - 1
 		}
 	}
 }
@@ -73,12 +75,12 @@ func (o *observer) Begin(b emu.Block) {
 		o.warps[i].reset(uint32(1<<min(o.Shape.Threads()-32*i, 32) - 1))
 	}
 	o.clock = clock{}
-	o.barriers.reset()
+	o.resetBarriers()
 	o.beginBlock()
 }
 
 func (w *warp) reset(live uint32) {
-	w.live, w.executed, w.signals = live, 0, false
+	w.live, w.executed, w.signals, w.awaited = live, 0, false, 0
 	w.warpClock.reset()
 	w.skips.reset(w.skipping)
 }

@@ -115,6 +115,7 @@ func (o *observer) tick() uint32 {
 // WarpSync implements emu.Observer.
 func (o *observer) WarpSync(s *emu.Step, mask uint32) {
 	w, now := &o.warps[s.Warp], o.tick()
+	w.awaited &^= mask
 	w.reads.meet(mask, w.live, now)
 	if s.Op != "bar" {
 		return

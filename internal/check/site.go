@@ -91,6 +91,7 @@ func (o *observer) siteOf(s *emu.Step, a *emu.Access) *site {
 		acquires: a.Strong() && a.Kind != emu.Store, fences: a.Order == "release" || a.Order == "acq_rel",
 		needsData: a.Kind != emu.Store && !slices.Contains(s.Mods, "exch"),
 	}
+	t.needsData = t.needsData && t.region.Name != emu.ReservedShared
 	f := o.program.function(s.Func)
 	switch volatile := a.Order == "volatile"; {
 	case a.Kind == emu.Atomic:

@@ -181,7 +181,7 @@ func (o *observer) compare(p *page, plane, word int) {
 // whoever acts on the result of the latest comes after them all.
 func (o *observer) compareAtomics(p *page, word int) {
 	latest := p.get(atomics, word)
-	if latest >= o.current.floor && !(o.event(latest).site.informs && o.apart(latest) == ordered) {
+	if latest >= o.current.floor && (!o.event(latest).site.informs || o.apart(latest) != ordered) {
 		o.compare(p, atomics, word)
 	}
 }

@@ -87,6 +87,13 @@ KERNEL(shuffle_waits_for_absent_lanes) {
     y[threadIdx.x] = v;
 }
 
+// <<<1, 32>>> n=32
+KERNEL(shuffle_skipped) {
+    float v = x[threadIdx.x];
+    if (threadIdx.x < 16) v += __shfl_down_sync(~0u, v, 8); // want divergent-barrier
+    y[threadIdx.x] = v;
+}
+
 // <<<2, 64>>> n=1
 KERNEL(flag_never_set) {
     while (*(volatile int*)k == 0) {} // want endless-loop

@@ -79,6 +79,32 @@ KERNEL(shrinking_masks) {
     if (t == 0) y[0] = s[0];
 }
 
+// <<<1, 32>>> n=32
+KERNEL(syncwarp_in_each_branch) {
+    __shared__ float s[32];
+    int t = threadIdx.x;
+    if (t % 2) {
+        s[t] = 1;
+        __syncwarp();
+    } else {
+        s[t] = 2;
+        __syncwarp();
+    }
+    y[t] = s[t ^ 1];
+    if (t >= 20) return;
+    __syncwarp();
+    k[t] = 1;
+}
+
+// <<<1, 32>>> n=20
+KERNEL(syncwarp_in_the_guard) {
+    if (threadIdx.x < n) {
+        y[threadIdx.x] = 1;
+        __syncwarp();
+        k[threadIdx.x] = y[n - 1 - threadIdx.x];
+    }
+}
+
 // Lane 0 meets lane 1, which then meets lane 2.
 // <<<1, 32>>> n=32
 KERNEL(relay_between_lanes) {

@@ -50,6 +50,14 @@ KERNEL(release_and_acquire) {
     }
 }
 
+// <<<2, 128>>> n=256
+KERNEL(tile_of_two_warps) {
+    __shared__ float s[128];
+    s[threadIdx.x] = x[threadIdx.x];
+    cg::tiled_partition<64>(cg::this_thread_block()).sync();
+    y[blockIdx.x * 128 + threadIdx.x] = s[threadIdx.x ^ 63];
+}
+
 // <<<2, 32>>> n=64
 KERNEL(halves) {
     __half* h = (__half*)y;

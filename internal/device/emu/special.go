@@ -77,9 +77,12 @@ var clocks = map[string]func(ns, cycles uint64) uint64{
 	"%globaltimer_hi": func(ns, _ uint64) uint64 { return ns >> 32 },
 }
 
+// ReservedShared names the region of shared memory that the driver adds.
+const ReservedShared = "reserved by the driver"
+
 // reservedShared is what the driver adds to a block's shared memory. Cooperative
 // groups use it for tiles of more than one warp.
-var reservedShared = &ptx.Var{Name: "reserved by the driver", Space: ptx.Shared, Align: 16, Size: 1024}
+var reservedShared = &ptx.Var{Name: ReservedShared, Space: ptx.Shared, Align: 16, Size: 1024}
 
 func (d *decoder) special(name string) slot {
 	if clock := clocks[name]; clock != nil {
