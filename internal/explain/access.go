@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -26,6 +27,13 @@ func (c *counter) Access(s *emu.Step, a *emu.Access) {
 
 // distinct returns the different addresses of an access, in order.
 func distinct(a *emu.Access, buffer *[32]uint64) []uint64 {
+	ascending := a.Mask == math.MaxUint32
+	for lane := 1; lane < len(a.Addr) && ascending; lane++ {
+		ascending = a.Addr[lane-1] < a.Addr[lane]
+	}
+	if ascending {
+		return a.Addr[:]
+	}
 	all, sorted := buffer[:0], true
 	for mask := a.Mask; mask != 0; mask &= mask - 1 {
 		addr := a.Addr[bits.TrailingZeros32(mask)&31]
@@ -45,8 +53,7 @@ func distinct(a *emu.Access, buffer *[32]uint64) []uint64 {
 }
 
 func (c *counter) global(w *warpState, a *emu.Access) {
-	var buffer [32]uint64
-	at, width, addrs := c.at, uint64(a.Width), distinct(a, &buffer)
+	at, width, addrs := c.at, uint64(a.Width), distinct(a, &c.scratch)
 	sectors, lastSector := 0, uint64(0)
 	for i := 0; i < len(addrs); {
 		lo := addrs[i]
@@ -55,6 +62,10 @@ func (c *counter) global(w *warpState, a *emu.Access) {
 		}
 		r := at.footprint
 		hi, end := lo+width, r.region.Base+uint64(r.region.Size)
+		// Distinct addresses that span no more than their bytes have no gap.
+		if top := addrs[len(addrs)-1] + width; top-lo == uint64(len(addrs)-i)*width && top <= end {
+			i, hi = len(addrs)-1, top
+		}
 		for i++; i < len(addrs) && addrs[i] == hi && hi < end; i++ {
 			hi += width
 		}
@@ -107,7 +118,7 @@ func (c *counter) shared(a *emu.Access) {
 	at := c.at
 	if a.Kind == emu.Atomic {
 		at.counts[sharedAtomics] += c.weight
-		c.atomic(a, len(distinct(a, new([32]uint64))))
+		c.atomic(a, len(distinct(a, &c.scratch)))
 		return
 	}
 	if m := at.Merge; m.Width > 0 && int(a.Addr[bits.TrailingZeros32(a.Mask)])%m.Width == m.Offset {

@@ -19,6 +19,8 @@ type counter struct {
 	warps  []warpState
 	at     *site   // of the instruction that is running
 	weight float64 // how many executions this one stands for
+
+	scratch [32]uint64
 }
 
 // warpState is what a counter remembers of a warp of the running block.

@@ -25,7 +25,10 @@ func (w *warp) observeAccess(a *access, exec func(w *warp)) {
 	seen, win, active := &w.access, &w.windows[a.window], w.mask
 	var spaces [ptx.Param + 1]uint32
 	var legal uint32
-	for lane := range lanes(active) {
+	if active == allLanes && w.noteWholeWarp(a, win) {
+		legal, spaces[win.region.Space] = allLanes, allLanes
+	}
+	for lane := range lanes(active &^ legal) {
 		addr := a.address(w, lane)
 		if !win.holds(addr, a.width) {
 			if f := w.resolve(a, win, lane, addr); f != nil {
@@ -63,6 +66,29 @@ func (w *warp) observeAccess(a *access, exec func(w *warp)) {
 			w.observer.Access(&w.step, seen)
 		}
 	}
+}
+
+// noteWholeWarp fills in the lanes of the next Access, if all of them lie within the window.
+func (w *warp) noteWholeWarp(a *access, win *window) bool {
+	seen, r := &w.access, win.region
+	if r == nil {
+		return false
+	}
+	shift, count, skew, start := bits.TrailingZeros64(a.width), win.count, win.skew, win.base
+	if r.data == nil {
+		start = uint64(r.Offset) + skew
+	}
+	for lane, base := range w.reg(a.base) {
+		at := (base+a.offset)&a.wrap - win.base
+		if bits.RotateLeft64(at, -shift) >= count {
+			return false
+		}
+		seen.Offset[lane], seen.Addr[lane] = int64(at+skew), at+start
+	}
+	for lane := range seen.Region {
+		seen.Region[lane] = r
+	}
+	return true
 }
 
 // runObserved runs an access and notes its effect on global memory. For a
