@@ -67,7 +67,7 @@ func TestExplainSumsLaunchesAndLeavesTheirResults(t *testing.T) {
 	if got != want || !d.Exact || len(d.Findings) != 1 {
 		t.Errorf("got %+v, want %+v and one finding:\n%v", got, want, d)
 	}
-	holds(t, d.String(), "uncoalesced in scale, source.cu:5", "Counted by the emulator", "sectors/load", "█████", "y[i] += 2.5f",
+	holds(t, d.String(), "uncoalesced in scale, source.cu:5", "Counted by the emulator", "sect./ld", "█████", "y[i] += 2.5f",
 		"100%", "24 KiB", "One warp's load from x, line 5", "32 sectors, where 4 would do")
 }
 

@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gpunb/toolkit/internal/render"
 	"github.com/gpunb/toolkit/internal/render/chart"
@@ -47,8 +49,9 @@ func explainDoc(r *result.Diagnosis) *render.Doc {
 		}
 	}
 	if len(r.Kernels) > 0 {
-		d.Add(aside("Instructions are PTX's, once for each warp. Sectors are of 32 bytes: 4 a request is ideal for 32 floats. " +
-			"Bytes are distinct bytes of global memory. Heat is a line's share of the likely cost."))
+		d.Add(aside("Instr.: PTX instructions, once for each warp. Lanes: those active, of 32. " +
+			"Sect.: sectors of 32 bytes for each load (ld) or store (st); 4 is ideal for floats. " +
+			"Heat: share of the likely cost. Read and written: distinct bytes of global memory."))
 	}
 	return d
 }
@@ -100,7 +103,7 @@ func addListings(d *render.Doc, k *result.KernelCounts) {
 		}
 		if caption := k.Name + " in " + line.File; len(listings) == 0 || listings[len(listings)-1].Caption != caption {
 			listings = append(listings, render.Listing{Caption: caption, Columns: []render.Column{
-				{Name: "instructions"}, {Name: "lanes"}, {Name: "sectors/load", Optional: true}, {Name: "sectors/store", Optional: true},
+				{Name: "instr."}, {Name: "lanes"}, {Name: "sect./ld", Optional: true}, {Name: "sect./st", Optional: true},
 				{Name: "atomics", Optional: true}, {Name: "conflicts", Optional: true}, {Name: "local", Optional: true}, {Name: "FP64", Optional: true},
 			}})
 		}
@@ -114,7 +117,21 @@ func addListings(d *render.Doc, k *result.KernelCounts) {
 		l.Lines = append(l.Lines, render.Line{Number: line.Line, Source: line.Source, Heat: line.Share / max(hottest, 1e-9), Cells: cells})
 	}
 	for _, l := range listings {
+		dedent(l.Lines)
 		d.Add(l)
+	}
+}
+
+// dedent removes the indentation that all lines share, as those in a Go string do.
+func dedent(lines []render.Line) {
+	common := math.MaxInt
+	for _, line := range lines {
+		if text := strings.TrimLeft(line.Source, " \t"); text != "" {
+			common = min(common, len(line.Source)-len(text))
+		}
+	}
+	for i, line := range lines {
+		lines[i].Source = line.Source[min(common, len(line.Source)):]
 	}
 }
 

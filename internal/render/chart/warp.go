@@ -60,6 +60,7 @@ func Warp(h Head, access Access) *plot.Plot {
 		cell := func(c color.Color, offset int64, bytes int) (centre vg.Point, room vg.Length) {
 			row := float64(slices.Index(starts, offset&^(rowBytes-1)))
 			x0, x1, y := a.x(column(offset)), a.x(column(offset)+float64(bytes)), a.y(row)
+			a.box(white, x0, y-rowHeight/2, x1, y+rowHeight/2)
 			a.box(c, x0+0.4, y-rowHeight/2+0.5, x1-0.4, y+rowHeight/2-0.5)
 			return vg.Point{X: (x0 + x1) / 2, Y: y}, x1 - x0
 		}
