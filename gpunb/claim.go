@@ -11,7 +11,8 @@ import (
 )
 
 // Figure is a number for a [Claim] to rest on. It knows its interval, and whether
-// it was measured here, was recorded elsewhere or needs a GPU.
+// it was measured here, was recorded elsewhere or needs a GPU. The zero Figure
+// stands for one that nothing here measures: a claim on it is inconclusive.
 type Figure struct{ figure claim.Figure }
 
 // Measured returns a figure from the result that [Record] last kept under name.

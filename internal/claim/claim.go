@@ -30,8 +30,10 @@ type Reading struct {
 // Figure is a number that a claim rests on.
 type Figure struct {
 	Unit result.Unit
-	// Here is nil if the figure needs a GPU. Recorded is nil if there is no recording of it.
+	// Here is nil if this machine does not give the figure, and Recorded if no recording does.
 	Here, Recorded *Reading
+	// NeedsGPU is set if Here is nil for lack of one.
+	NeedsGPU bool
 	// Anywhere is set for a count or a given number, which goes with any machine's figures.
 	Anywhere bool
 }
@@ -48,7 +50,7 @@ func point(v float64) *result.Estimate { return &result.Estimate{Value: v, Low: 
 
 // Over returns f divided by g.
 func (f Figure) Over(g Figure) (Figure, error) {
-	q := Figure{Unit: result.Times, Anywhere: f.Anywhere && g.Anywhere}
+	q := Figure{Unit: result.Times, Anywhere: f.Anywhere && g.Anywhere, NeedsGPU: f.NeedsGPU || g.NeedsGPU}
 	switch {
 	case f.Unit == g.Unit:
 	case g.Unit == result.Number:
@@ -104,8 +106,8 @@ func Judge(c *result.Claim, f Figure) error {
 		return fmt.Errorf("no figure is at least %v and at most %v; swap them", low, high)
 	}
 	c.Unit = cmp.Or(f.Unit, result.Number)
-	if f.Here != nil {
-		c.Judgement = f.Here.judge(low, high)
+	if !f.NeedsGPU {
+		c.Judgement = cmp.Or(f.Here, new(Reading)).judge(low, high)
 		return nil
 	}
 	c.Outcome = result.NeedsGPU

@@ -21,6 +21,7 @@ func Read(live, recording result.Result, words []string, values []int) (Figure, 
 	var err error
 	_, f.Anywhere = live.(*result.Diagnosis)
 	f.Here, f.Unit, err = read(live, words, values)
+	f.NeedsGPU = f.Here == nil
 	// An emulated run may lack a GPU's larger sizes, and cases that only a GPU runs.
 	if err != nil && (f.Anywhere || !live.Head().Provenance.Emulated) {
 		return f, err
