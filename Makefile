@@ -7,7 +7,12 @@ SETUP ?=
 # Arguments of "go test".
 TEST ?= ./...
 
-.PHONY: notebooks lab setup test
+VERSION ?= $(shell git describe --tags --always --dirty)
+ARCHES ?= amd64 arm64
+DIST ?= dist
+DIST_FLAGS ?= -trimpath -ldflags=-s
+
+.PHONY: lab setup test notebooks dist
 
 lab:
 	$(GPUNB) lab
@@ -24,3 +29,14 @@ setup:
 test: setup
 	flags=$$($(GPUNB) doctor --flags); eval "$$flags"; \
 	go test -count=1 -timeout=14m -v $(TEST) | awk -f .ci/summary.awk
+
+# An archive for each architecture: the command, and the source for programs to import.
+dist:
+	for arch in $(ARCHES); do \
+		name=gpunb-$(VERSION)-linux-$$arch; \
+		rm -rf "$(DIST)/$$name"; mkdir -p "$(DIST)/$$name"; \
+		git ls-files -z | tar -c --null -T - | tar -x -C "$(DIST)/$$name"; \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build $(DIST_FLAGS) -o "$(DIST)/$$name/bin/gpunb" ./cmd/gpunb; \
+		tar -cz --owner=0 --group=0 -f "$(DIST)/$$name.tar.gz" -C "$(DIST)" "$$name"; \
+		rm -rf "$(DIST)/$$name"; \
+	done

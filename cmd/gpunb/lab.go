@@ -19,6 +19,7 @@ type labOptions struct {
 	ip        string
 	port      uint16
 	noBrowser bool
+	hub       bool
 }
 
 func labCommand() *cobra.Command {
@@ -41,6 +42,10 @@ overwritten: delete or rename it to get a fresh copy.`,
 	cmd.Flags().StringVar(&opts.ip, "ip", "127.0.0.1", "address to listen on")
 	cmd.Flags().Uint16Var(&opts.port, "port", 8888, "port to listen on, or the next free one")
 	cmd.Flags().BoolVar(&opts.noBrowser, "no-browser", false, "print the address instead of opening a browser")
+	cmd.Flags().BoolVar(&opts.hub, "hub", false, "be a JupyterHub user's server, as the hub's Spawner.cmd")
+	for _, flag := range []string{"ip", "port"} {
+		cmd.MarkFlagsMutuallyExclusive("hub", flag)
+	}
 	return cmd
 }
 
@@ -60,35 +65,40 @@ func lab(ctx context.Context, opts labOptions, stderr io.Writer) error {
 	if err := site.CopyNotebooks(opts.dir); err != nil {
 		return fmt.Errorf("cannot copy the notebooks to %s: %w", opts.dir, err)
 	}
+	env := []string{setup.JupyterPath(site.JupyterDir())}
+	args := []string{
+		"--ServerApp.root_dir=" + opts.dir,
+		"--MappingKernelManager.default_kernel_name=" + setup.KernelName,
+		"--LabApp.extension_manager=readonly", // set-up owns the environment
+		"--allow-root",
+	}
+	if opts.hub {
+		// Its administrator has set up, and the hub chooses the address and checks logins.
+		server, err := site.Jupyter(ctx, "jupyterhub-singleuser")
+		if err != nil {
+			return fmt.Errorf("%w: --hub is for JupyterHub's Spawner.cmd; see docs/deployment.md", err)
+		}
+		return setup.Become(append(server, args...), env)
+	}
+
 	if err := site.Complete(ctx, setup.Needs{Lab: true, Run: true, GPU: setup.UsesGPU()}); err != nil {
 		return err
 	}
-	jupyter, err := site.Jupyter(ctx, "jupyter-lab")
+	server, err := site.Jupyter(ctx, "jupyter-lab")
 	if err != nil {
 		return err
 	}
 	// Neither the user's Jupyter configuration nor an empty variable may turn the token off.
+	env = append(env, "JUPYTER_CONFIG_DIR="+filepath.Join(site.Cache, "lab"))
 	if os.Getenv("JUPYTER_TOKEN") == "" {
 		if err := os.Unsetenv("JUPYTER_TOKEN"); err != nil {
 			return err
 		}
 	}
-	env := []string{setup.JupyterPath(site.JupyterDir()), "JUPYTER_CONFIG_DIR=" + filepath.Join(site.Cache, "lab")}
-	fmt.Fprintf(stderr, "Your notebooks are in %s. Press Ctrl-C twice to stop JupyterLab.\n", opts.dir)
-	return setup.Become(append(jupyter, labArgs(opts)...), env)
-}
-
-func labArgs(opts labOptions) []string {
-	args := []string{
-		"--ServerApp.root_dir=" + opts.dir,
-		"--ip=" + opts.ip,
-		fmt.Sprint("--port=", opts.port),
-		"--allow-root",
-		"--LabApp.extension_manager=readonly", // set-up owns the environment
-		"--MappingKernelManager.default_kernel_name=" + setup.KernelName,
-	}
+	args = append(args, "--ip="+opts.ip, fmt.Sprint("--port=", opts.port))
 	if opts.noBrowser {
 		args = append(args, "--no-browser")
 	}
-	return args
+	fmt.Fprintf(stderr, "Your notebooks are in %s. Press Ctrl-C twice to stop JupyterLab.\n", opts.dir)
+	return setup.Become(append(server, args...), env)
 }

@@ -114,6 +114,9 @@ func TestUsersOfASharedInstallGetTheirOwnBuildCache(t *testing.T) {
 	if err := s.prepareShared(); err != nil {
 		t.Fatal(err)
 	}
+	if other, err := findGo(t.Context(), s.goLink(), "1.26.0"); err != nil || !exists(s.goLink()) || other.Root != s.Go.Root {
+		t.Errorf("the install's link leads to %q, %v; want %s", other.Root, err, s.Go.Root)
+	}
 	write(t, filepath.Join(s.sharedBuilds(), "00/entry"), "compiled")
 	env, err := s.userCacheEnv()
 	if err != nil {
@@ -125,6 +128,10 @@ func TestUsersOfASharedInstallGetTheirOwnBuildCache(t *testing.T) {
 	}
 	if dir, _ := s.sourceDir(); !strings.HasPrefix(dir, s.Install) {
 		t.Errorf("cells import %s; want the shared copy, which that cache was built from", dir)
+	}
+	s.source.hash = "upgraded"
+	if next, err := s.userCacheEnv(); err != nil || slices.Equal(next, env) || exists(builds) {
+		t.Errorf("after an upgrade: %q, %v; want a new copy in place of the old", next, err)
 	}
 }
 

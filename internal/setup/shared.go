@@ -3,7 +3,9 @@ package setup
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 )
 
@@ -13,6 +15,7 @@ import (
 
 func (s *Site) sharedModules() string { return filepath.Join(s.Install, "go", "mod") }
 func (s *Site) sharedBuilds() string  { return filepath.Join(s.Install, "go", "build") }
+func (s *Site) goLink() string        { return filepath.Join(s.Install, "go", "go") }
 
 func (s *Site) readOnly() bool { return exists(s.Install) && unix.Access(s.Install, unix.W_OK) != nil }
 
@@ -23,7 +26,10 @@ func (s *Site) prepareShared() error {
 	if _, err := s.source.extract(s.Install); err != nil {
 		return err
 	}
-	return os.MkdirAll(s.sharedModules(), 0o755)
+	if err := os.MkdirAll(s.sharedModules(), 0o755); err != nil {
+		return err
+	}
+	return renameio.Symlink(s.Go.Command(), s.goLink())
 }
 
 // sharedCacheEnv returns the variables with which set-up fills a shared install.
@@ -41,7 +47,17 @@ func (s *Site) userCacheEnv() ([]string, error) {
 	if !exists(s.sharedBuilds()) {
 		return nil, nil
 	}
-	builds := filepath.Join(s.Cache, "go-build", digest(s.Install, s.source.hash, s.Go.Version))
-	err := publishDir(builds, func(tmp string) error { return os.CopyFS(tmp, os.DirFS(s.sharedBuilds())) })
+	copies := filepath.Join(s.Cache, "go-build", digest(s.Install))
+	builds := filepath.Join(copies, digest(s.source.hash, s.Go.Version))
+	err := publishDir(builds, func(tmp string) error {
+		// Copies from before an upgrade would only fill the user's quota.
+		entries, _ := os.ReadDir(copies)
+		for _, e := range entries {
+			if old := filepath.Join(copies, e.Name()); old != builds && !strings.HasPrefix(e.Name(), ".") {
+				_ = os.RemoveAll(old)
+			}
+		}
+		return os.CopyFS(tmp, os.DirFS(s.sharedBuilds()))
+	})
 	return []string{"GOMODCACHE=" + s.sharedModules(), "GOCACHE=" + builds}, err
 }

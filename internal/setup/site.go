@@ -7,7 +7,7 @@
 //	bin/gpunb          the copy of the command that kernelspecs start
 //	jupyter/kernels    the kernelspec
 //	src/HASH           the library's source, where there is no checkout
-//	go                 module and build caches, in a shared install only
+//	go                 module and build caches, and a link to Go, in a shared install only
 //
 // Invariants: each piece gets its final name by one rename, once it is complete,
 // so an interrupted set-up leaves nothing that looks installed. Writers hold one
@@ -56,7 +56,7 @@ type Toolchain struct {
 func (t Toolchain) Command() string { return filepath.Join(t.Root, "bin", "go") }
 
 // Open looks the site up, changing nothing. It uses the go command at goPath if
-// there is one, else the one on PATH. Slow steps report to progress.
+// there is one, else that of a read-only install, else the one on PATH. Slow steps report to progress.
 func Open(ctx context.Context, files fs.FS, goPath string, progress io.Writer) (*Site, error) {
 	s := &Site{progress: &lockedWriter{w: progress}, working: map[string]bool{}}
 	var err error
@@ -71,6 +71,9 @@ func Open(ctx context.Context, files fs.FS, goPath string, progress io.Writer) (
 	}
 	if s.source, err = readSource(files); err != nil {
 		return nil, err
+	}
+	if goPath == "" && s.readOnly() {
+		goPath = s.goLink() // users of a shared install need no Go on their PATH
 	}
 	s.Go, err = findGo(ctx, goPath, s.source.goVersion())
 	return s, err
