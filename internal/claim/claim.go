@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/gpunb/toolkit/internal/report"
 	"github.com/gpunb/toolkit/internal/result"
 )
 
@@ -20,11 +22,12 @@ const margin = 1.05
 type Reading struct {
 	Estimate *result.Estimate // nil if the result does not settle it
 	Exact    bool
-	Origin   string
 
+	// from is nil for a given number, and bases, which did the timed work, is empty for a count.
+	from  *result.Provenance
+	bases []result.Basis
 	// wall replaces a GPU's headline time when that is set against a CPU's.
 	wall *result.Estimate
-	cpu  bool
 }
 
 // Figure is a number that a claim rests on.
@@ -34,7 +37,7 @@ type Figure struct {
 	Here, Recorded *Reading
 	// NeedsGPU is set if Here is nil for lack of one.
 	NeedsGPU bool
-	// Anywhere is set for a count or a given number, which goes with any machine's figures.
+	// Anywhere is set for a given number, which goes with any machine's figures.
 	Anywhere bool
 }
 
@@ -73,12 +76,12 @@ func quotient(a, b *Reading) *Reading {
 	if a == nil || b == nil {
 		return nil
 	}
-	q := &Reading{Exact: a.Exact && b.Exact, Origin: a.Origin}
-	if len(b.Origin) > len(a.Origin) {
-		q.Origin = b.Origin
+	q := &Reading{Exact: a.Exact && b.Exact, from: cmp.Or(a.from, b.from), bases: slices.Concat(a.bases, b.bases)}
+	if slices.Contains(b.bases, result.GPU) {
+		q.from = b.from
 	}
 	x, y := a.Estimate, b.Estimate
-	if a.cpu || b.cpu {
+	if slices.Contains(q.bases, result.CPU) {
 		x, y = cmp.Or(a.wall, x), cmp.Or(b.wall, y)
 	}
 	if x != nil && y != nil && (y.Low > 0 || y.High < 0) {
@@ -118,7 +121,10 @@ func Judge(c *result.Claim, f Figure) error {
 }
 
 func (r *Reading) judge(low, high float64) result.Judgement {
-	j := result.Judgement{Figure: r.Estimate, Outcome: result.Inconclusive, Origin: r.Origin}
+	j := result.Judgement{Figure: r.Estimate, Outcome: result.Inconclusive}
+	if r.from != nil {
+		j.Origin = report.OriginOf(r.from, r.bases...)
+	}
 	if r.Estimate == nil {
 		return j
 	}

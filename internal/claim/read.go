@@ -19,11 +19,11 @@ import (
 func Read(live, recording result.Result, words []string, values []int) (Figure, error) {
 	var f Figure
 	var err error
-	_, f.Anywhere = live.(*result.Diagnosis)
+	_, counted := live.(*result.Diagnosis)
 	f.Here, f.Unit, err = read(live, words, values)
 	f.NeedsGPU = f.Here == nil
 	// An emulated run may lack a GPU's larger sizes, and cases that only a GPU runs.
-	if err != nil && (f.Anywhere || !live.Head().Provenance.Emulated) {
+	if err != nil && (counted || !live.Head().Provenance.Emulated) {
 		return f, err
 	}
 	if recording == nil {
@@ -69,7 +69,7 @@ func read(r result.Result, words []string, values []int) (reading *Reading, unit
 }
 
 func readTiming(t *result.Timing, p *result.Provenance, words []string) (*Reading, result.Unit, error) {
-	r := &Reading{cpu: t.Basis == result.CPU, Origin: report.Origin(&result.Timing{Header: result.Header{Provenance: *p}, Basis: t.Basis})}
+	r := &Reading{from: p, bases: []result.Basis{t.Basis}}
 	median, unit := t.Median(), result.Seconds
 	rate := func(v float64, u result.Unit) {
 		if unit = u; v > 0 {
@@ -110,16 +110,21 @@ func readTiming(t *result.Timing, p *result.Provenance, words []string) (*Readin
 }
 
 func readBreakEven(s *result.Sweep, winner, loser string) (*Reading, result.Unit, error) {
+	r := &Reading{from: &s.Provenance}
 	var lines [2]int
 	for i, name := range []string{winner, loser} {
 		if lines[i] = slices.IndexFunc(s.Lines, func(l result.Line) bool { return l.Name == name }); lines[i] < 0 {
 			return nil, "", fmt.Errorf("the sweep has no case %q; give two cases for their break-even, or a case and a value of %s", name, s.Axis)
 		}
-		if slices.ContainsFunc(s.Lines[lines[i]].Points, func(t *result.Timing) bool { return t != nil && t.Basis == result.Emulator }) {
-			return nil, result.Number, nil
+		for _, t := range s.Lines[lines[i]].Points {
+			if t != nil {
+				r.bases = append(r.bases, t.Basis)
+			}
 		}
 	}
-	r := &Reading{Origin: report.Origin(s)}
+	if slices.Contains(r.bases, result.Emulator) {
+		return nil, result.Number, nil
+	}
 	if at, ok := measure.BreakEven(s, lines[0], lines[1]); ok {
 		r.Estimate = &at
 	}
@@ -144,7 +149,7 @@ func readTrace(t *result.Trace, words []string, values []int) (*Reading, result.
 	if err != nil || t.Basis == result.Emulator {
 		return nil, result.Seconds, err
 	}
-	return &Reading{Estimate: point(v), Origin: report.Origin(t)}, result.Seconds, nil
+	return &Reading{Estimate: point(v), from: &t.Provenance, bases: []result.Basis{t.Basis}}, result.Seconds, nil
 }
 
 // rules are those of Check and Explain, whose findings can be counted even where there are none.
@@ -173,7 +178,7 @@ func readCount(d *result.Diagnosis, words []string, values []int) (*Reading, res
 	if err != nil {
 		return nil, "", err
 	}
-	r := &Reading{Estimate: point(v), Exact: d.Exact, Origin: "Counted by the emulator"}
+	r := &Reading{Estimate: point(v), Exact: d.Exact, from: &d.Provenance}
 	if v == 0 && !d.Exact { // what was not looked at may hold some
 		r.Estimate = nil
 	}

@@ -74,7 +74,7 @@ func TestSaveEveryFormat(t *testing.T) {
 		".xlsx":  nil,
 		"":       nil,
 	}
-	unsupported := map[string]string{"trace": ".txt", "roofline": ".txt", "device": ".txt .png .svg .pdf", "diagnosis": ".txt .png .svg .pdf"}
+	unsupported := map[string]string{"trace": ".txt", "roofline": ".txt", "device": ".txt .png .svg .pdf", "diagnosis": ".txt .png .svg .pdf", "verdict": ".txt .png .svg .pdf"}
 	for _, r := range storetest.All(name) {
 		for extension, ok := range checks {
 			path := filepath.Join(t.TempDir(), "result"+extension)

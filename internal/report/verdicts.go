@@ -31,7 +31,7 @@ func verdictsDoc(v *result.Verdicts) *render.Doc {
 		table.Rows = append(table.Rows, row)
 	}
 
-	d := &render.Doc{Title: "Claims", Origin: distinct(origins) + recorded(&v.Provenance)}
+	d := &render.Doc{Title: "Claims", Origin: strings.TrimPrefix(distinct(origins)+recorded(&v.Provenance), " · ")}
 	d.Add(table, aside("A verdict needs the figure's whole interval, widened by 5% for a measured one, on one side of the bound; otherwise it is inconclusive."))
 	if recordings != nil {
 		d.Add(aside("The last column is not from this machine. " + distinct(recordings) + "."))
@@ -39,16 +39,15 @@ func verdictsDoc(v *result.Verdicts) *render.Doc {
 	return d
 }
 
-// distinct joins the texts, less each that another begins with.
-func distinct(texts []string) string {
-	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
-	var kept []string
-	for i, t := range texts {
-		if i+1 == len(texts) || !strings.HasPrefix(texts[i+1], t) {
-			kept = append(kept, t)
-		}
-	}
-	return join(" · ", kept...)
+// distinct joins origins, less each whose device another names with a second.
+func distinct(origins []string) string {
+	origins = slices.Compact(slices.Sorted(slices.Values(origins)))
+	return join(" · ", slices.DeleteFunc(slices.Clone(origins), func(one string) bool {
+		verb, device, _ := strings.Cut(one, " on ")
+		return slices.ContainsFunc(origins, func(both string) bool {
+			return strings.HasPrefix(both, one+" and ") || strings.HasPrefix(both, verb) && strings.HasSuffix(both, " and "+device)
+		})
+	})...)
 }
 
 func bounds(c result.Claim) string {

@@ -14,7 +14,7 @@ import (
 // Result is a pointer to one of this package's kinds of result.
 type Result interface {
 	// Kind names the type in files: "timing", "comparison", "sweep", "tuning",
-	// "trace", "roofline", "device", "diagnosis" or "verdicts".
+	// "trace", "roofline", "device", "diagnosis" or "verdict".
 	Kind() string
 	// Head returns the part that all results have.
 	Head() *Header

@@ -57,8 +57,8 @@ const (
 	NeedsGPU     Outcome = "needs a GPU"
 )
 
-// Kind returns "verdicts".
-func (*Verdicts) Kind() string { return "verdicts" }
+// Kind returns "verdict".
+func (*Verdicts) Kind() string { return "verdict" }
 
 // Validate implements Result.
 func (v *Verdicts) Validate() error {

@@ -189,6 +189,12 @@ func All(text string) []result.Result {
 			SharedPerBlock: 227 << 10, L2: 50 << 20, Memory: 80 << 30, Clock: 1.98e9, Bandwidth: 3.3e12, Upload: 50e9, Launch: 4e-6,
 		},
 		Diagnosis(text),
+		&result.Verdicts{Header: Header(text), Claims: []result.Claim{{
+			Text: text, Stated: text, Unit: result.Times, AtLeast: new(2.0), Judgement: result.Judgement{Outcome: result.NeedsGPU},
+			Recording: &result.Judgement{
+				Figure: &result.Estimate{Value: 3, Low: 2.9, High: 3.1}, Outcome: result.Holds, Origin: "Recorded 2026-03-04 on Imaginary GPU 80GB",
+			},
+		}}},
 	}
 }
 
