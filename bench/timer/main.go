@@ -124,11 +124,9 @@ func verdicts(table *tabwriter.Writer, w workload, trials int, budget gpunb.Benc
 	launch := w.launcher()
 	base := launch(1)
 	// Part of a short kernel's time is fixed, so 3% more time takes over 3% more work.
-	scale := 1.03
-	for range 3 {
-		ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(scale)), gpunb.Budget(100*time.Millisecond), timeOnly).Speedup("a", "b").Value
-		scale = 1 + min(max((scale-1)*0.03/(ratio-1), 0.01), 0.5)
-	}
+	const probe = 0.25 // large, so that the slope is well clear of the timer's steps
+	ratio := gpunb.Compare(gpunb.Case("a", base), gpunb.Case("b", launch(1+probe)), timeOnly).Speedup("a", "b").Value
+	scale := 1 + min(probe*0.03/max(ratio-1, 0.01), 1)
 	more := launch(scale)
 
 	start := time.Now()
