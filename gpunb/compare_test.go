@@ -59,8 +59,9 @@ func TestCompareRanks(t *testing.T) {
 		t.Errorf("idle over sleep: %v; the reverse: %v", up, down)
 	}
 	if onGPU(t) {
-		if !c.Faster("kernel", "sleep") {
-			t.Errorf("kernel over sleep: %v", c.Speedup("kernel", "sleep"))
+		// By wall time, which no launch brings near an empty call's, however busy the card.
+		if s := c.Speedup("idle", "kernel"); s.Value < 10 {
+			t.Errorf("idle over kernel: %v", s)
 		}
 	} else {
 		fails(t, func() { c.Speedup("kernel", "sleep") }, "emulator")
