@@ -109,6 +109,9 @@ func (d *gpu) do(f func() error) error {
 func (d *gpu) Info() *device.Info { return &d.info }
 
 func (d *gpu) Alloc(bytes int64) (p device.Ptr, err error) {
+	if bytes > d.info.Memory {
+		return 0, device.ErrOutOfMemory // the pool would fill the card before it said so
+	}
 	err = d.do(func() error {
 		if d.pool == nil {
 			dp, err := cu.MemAlloc(bytes)
