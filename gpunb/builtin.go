@@ -55,7 +55,7 @@ func shipped(name, kernel string, files ...string) *builtin {
 // launch queues b, stating its least traffic and its arithmetic. Label, if not
 // nil, names an argument in errors.
 func (b *builtin) launch(cfg Config, bytes, flops int64, label func(int) string, args ...any) {
-	c := b.kernel.call(cfg, args, label)
+	c := b.kernel.call(&cfg, args, label)
 	c.Name, c.Bytes, c.Flops = &b.name, bytes, flops
 	c.launch()
 }

@@ -1,8 +1,6 @@
 package gpunb
 
 import (
-	"cmp"
-
 	"github.com/gpunb/toolkit/internal/device"
 	"github.com/gpunb/toolkit/internal/engine"
 )
@@ -48,7 +46,14 @@ func (c Config) On(s *Stream) Config {
 }
 
 func (d *Dim) fill(extents *[3]int) {
-	extents[0], extents[1], extents[2] = d.X, cmp.Or(d.Y, 1), cmp.Or(d.Z, 1)
+	extents[0], extents[1], extents[2] = d.X, orOne(d.Y), orOne(d.Z)
+}
+
+func orOne(n int) int {
+	if n == 0 {
+		return 1
+	}
+	return n
 }
 
 // resolve gives s the shape that c means for a kernel, unchecked against the device's limits.

@@ -20,7 +20,7 @@ type Kernel struct{ kernel *engine.Kernel }
 //   - A struct takes a Go struct or array with the same fields in the same
 //     order, where a pointer is an [*Array].
 func (k *Kernel) Launch(cfg Config, args ...any) {
-	k.call(cfg, args, nil).launch()
+	k.call(&cfg, args, nil).launch()
 }
 
 // call is a launch that has been checked but not queued.
@@ -34,7 +34,7 @@ type call struct {
 var calls = sync.Pool{New: func() any { return new(call) }}
 
 // call checks and packs a launch. Label, if not nil, names an argument in errors.
-func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
+func (k *Kernel) call(cfg *Config, args []any, label func(int) string) *call {
 	b := k.bind()
 	if len(args) != len(b.Params) {
 		fail("%s takes %d arguments, but %d were given", signature(b), len(b.Params), len(args))
@@ -61,7 +61,10 @@ func (k *Kernel) call(cfg Config, args []any, label func(int) string) *call {
 func (c *call) launch() {
 	must(c.Launch())
 	if c.Reusable {
-		c.Call, c.arrays = engine.Call{}, [4]engine.Argument{}
+		for i := range c.arrays {
+			c.arrays[i].Owner = nil // or the pool would keep the array alive
+		}
+		c.Arrays, c.Name, c.Bytes, c.Flops = nil, nil, 0, 0
 		calls.Put(c)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/gpunb/toolkit/internal/compile"
 	"github.com/gpunb/toolkit/internal/device"
@@ -21,6 +22,11 @@ type packer struct {
 // pack writes value into dst, which is zeroed and has t's size.
 func (p *packer) pack(dst []byte, t *compile.Type, value any) error {
 	switch t.Class {
+	case compile.Signed:
+		if n, ok := value.(int); ok && t.Size == 4 && n == int(int32(n)) { // the commonest case, without reflection
+			binary.LittleEndian.PutUint32(dst, uint32(n))
+			return nil
+		}
 	case compile.Pointer:
 		return p.pointer(dst, t, value)
 	case compile.Struct:
@@ -61,7 +67,9 @@ func (p *packer) address(dst []byte, a *array) error {
 		return errors.New(why)
 	}
 	binary.LittleEndian.PutUint64(dst, uint64(a.span.Ptr))
-	p.arrays = append(p.arrays, engine.Argument{Span: a.span, Param: p.param, ElemSize: a.elemSize()})
+	p.arrays = slices.Grow(p.arrays, 1)[:len(p.arrays)+1]
+	arg := &p.arrays[len(p.arrays)-1] // filled in place, which is quicker than a copy
+	arg.Owner, arg.Ptr, arg.Bytes, arg.Param, arg.ElemSize = a.span.Owner, a.span.Ptr, a.span.Bytes, p.param, a.elemSize()
 	return nil
 }
 

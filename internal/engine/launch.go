@@ -77,20 +77,20 @@ func (c *Call) queue() error {
 
 // CheckShape reports why the kernel cannot be launched in the given shape.
 func (b *Bound) CheckShape(s *device.Shape) error {
-	for axis, name := range [3]string{"X", "Y", "Z"} {
-		switch blocks, threads := s.Grid[axis], s.Block[axis]; {
+	for axis := range 3 {
+		switch name, blocks, threads := 'X'+rune(axis), s.Grid[axis], s.Block[axis]; {
 		case blocks < 1:
-			return fmt.Errorf("Grid.%s is %d, but a launch needs at least one block; skip it if there is no work", name, blocks)
+			return fmt.Errorf("Grid.%c is %d, but a launch needs at least one block; skip it if there is no work", name, blocks)
 		case threads < 1:
-			return fmt.Errorf("Block.%s is %d, but a block needs at least one thread", name, threads)
+			return fmt.Errorf("Block.%c is %d, but a block needs at least one thread", name, threads)
 		case blocks > device.MaxGrid[axis]:
-			return fmt.Errorf("Grid.%s is %d blocks, over the limit of %d; use a grid-stride loop", name, blocks, device.MaxGrid[axis])
+			return fmt.Errorf("Grid.%c is %d blocks, over the limit of %d; use a grid-stride loop", name, blocks, device.MaxGrid[axis])
 		case threads > device.MaxBlock[axis]:
-			return fmt.Errorf("Block.%s is %d threads, over the limit of %d; use more blocks of fewer threads", name, threads, device.MaxBlock[axis])
+			return fmt.Errorf("Block.%c is %d threads, over the limit of %d; use more blocks of fewer threads", name, threads, device.MaxBlock[axis])
 		}
 	}
 	r := &b.Resources
-	if threads, limit := s.Threads(), b.threadLimit; threads > limit {
+	if threads, limit := s.Block[0]*s.Block[1]*s.Block[2], b.threadLimit; threads > limit {
 		why := ""
 		if limit == r.MaxThreads {
 			why = " that its __launch_bounds__ sets"

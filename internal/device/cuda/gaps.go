@@ -7,17 +7,19 @@ package cuda
 /*
 #cgo LDFLAGS: -lcuda
 #include <cuda.h>
+#include <stdint.h>
 #include <stdio.h>
 
 // One crossing into C sets the context and launches, so the caller need not
-// lock its thread. The arguments go as one buffer, whatever their sizes.
-static CUresult launch(CUcontext ctx, CUfunction f, CUstream s, unsigned gx, unsigned gy, unsigned gz,
+// lock its thread. The arguments go as one buffer, whatever their sizes. Handles
+// cross as integers, which spares cgo's check of each pointer.
+static CUresult launch(uintptr_t ctx, uintptr_t f, uintptr_t s, unsigned gx, unsigned gy, unsigned gz,
 		unsigned bx, unsigned by, unsigned bz, unsigned shared, char *params, size_t size) {
 	void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, params, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
 	CUcontext current;
 	CUresult r = cuCtxGetCurrent(&current);
-	if (!r && current != ctx) r = cuCtxSetCurrent(ctx);
-	return r ? r : cuLaunchKernel(f, gx, gy, gz, bx, by, bz, shared, s, NULL, size ? extra : NULL);
+	if (!r && current != (CUcontext)ctx) r = cuCtxSetCurrent((CUcontext)ctx);
+	return r ? r : cuLaunchKernel((CUfunction)f, gx, gy, gz, bx, by, bz, shared, (CUstream)s, NULL, size ? extra : NULL);
 }
 
 // Host memory crosses as char*. Given a void*, cgo panics if the bytes are part
@@ -106,9 +108,12 @@ func rawStream(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())
 
 func launch(ctx rawContext, fn rawFunction, s cu.Stream, shape *device.Shape, params []byte) error {
 	g, b := &shape.Grid, &shape.Block
-	return result(C.launch(ctx, fn, rawStream(s), C.uint(g[0]), C.uint(g[1]), C.uint(g[2]), C.uint(b[0]), C.uint(b[1]), C.uint(b[2]),
+	return result(C.launch(handle(unsafe.Pointer(ctx)), handle(unsafe.Pointer(fn)), handle(unsafe.Pointer(s.C())),
+		C.uint(g[0]), C.uint(g[1]), C.uint(g[2]), C.uint(b[0]), C.uint(b[1]), C.uint(b[2]),
 		C.uint(shape.Shared), chars(params), C.size_t(len(params))))
 }
+
+func handle(p unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(p)) }
 
 func chars(b []byte) *C.char { return (*C.char)(unsafe.Pointer(unsafe.SliceData(b))) }
 
