@@ -117,7 +117,7 @@ func (c *checker) note(r *run) {
 	if r.unsafe {
 		c.result.Warn(result.Warning{
 			Rule: "not-run", Message: fmt.Sprintf("%s could fault or hang, so it was not launched, and its arrays are as they were.", *r.Name),
-			Remedy: "Later launches saw those arrays, so mend the first finding first.",
+			Remedy: "Mend the first finding first: any later launch saw the unchanged arrays.",
 		})
 	}
 }
