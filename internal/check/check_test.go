@@ -25,6 +25,7 @@ __global__ void spin(long long n, float* y) { y[0] = 1; for (long long i = 0; i 
 __global__ void racy(float* y) { y[0] = threadIdx.x + 1; y[1] = 7; }
 __global__ void bytes(char* a, char* b) { a[threadIdx.x] = 1; b[threadIdx.x] = 2; }
 __global__ void hello() { printf("hello %d\n", threadIdx.x); }
+__global__ void short_of_arguments(float* y) { y[0] = 1; const char* format = "%d\n"; printf(format); }
 __global__ void arch(float* y) {
 #if __CUDA_ARCH__ == 750
     y[1] = 1;
@@ -71,6 +72,7 @@ func TestArraysEndAsAfterANormalRun(t *testing.T) {
 	if got := y.Host(); got[0] != 3 || got[99] != 3 || d.Findings[1].Count != 4 {
 		t.Errorf("three sound launches left %v, and two overruns were counted as %d accesses", got[0], d.Findings[1].Count)
 	}
+	expect(t, gpunb.Check(launch("short_of_arguments", gpunb.Grid(1, 1), y)), true, "printf-format", "not-run")
 	expect(t, gpunb.Check(launch("racy", gpunb.Grid(1, 2), y)), true, "global-race y")
 	if got := y.Host()[1]; got != 7 {
 		t.Errorf("a launch with a race left %v", got)

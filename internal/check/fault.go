@@ -45,7 +45,16 @@ func (o *observer) Fault(f *emu.Fault) (carryOn bool) {
 
 // isForeign reports whether an address may be valid on the real device's heap.
 func (o *observer) isForeign(f *emu.Fault) bool {
-	return f.Kind == emu.OutOfBounds && f.Space == ptx.Global && f.Region == nil && f.Address >= nullPage && f.Address < 1<<64-nullPage && o.program.allocates
+	if !o.program.allocates || f.Kind != emu.OutOfBounds || f.Space != ptx.Global || f.Address+nullPage < 2*nullPage {
+		return false
+	}
+	if f.Region == nil {
+		return true
+	}
+	// What is not an argument keeps its real address, and a GPU's heap is not far from that.
+	const near = 1 << 16
+	a := o.copy.Area(f.Region.Base)
+	return a != nil && a.Param < 0 && !a.Held && f.Address-a.Base+near > uint64(a.Bytes)+2*near
 }
 
 func (o *observer) describe(f *emu.Fault, place result.Site) result.Finding {

@@ -46,7 +46,7 @@ func (r *run) name(region *emu.Region, offset int64, width int) array {
 		a.name, t = r.variable(area.Symbol)
 		a.scalar = true
 	case region.Name == "":
-		a.name = "(memory reached by a stored pointer)"
+		a.name = "(unnamed array)"
 	default:
 		a.name, t = r.variable(region.Name)
 		a.scalar = !region.Dynamic

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,7 +37,7 @@ func (o *observer) Printf(s *emu.Step, p *emu.Print) {
 		return
 	}
 	args, known := o.program.function(s.Func).printArguments(s.Index)
-	problem, fix := checkFormat(p.Format, args, known)
+	problem, fix, short := checkFormat(p.Format, args, known)
 	if problem == "" {
 		o.soundFormats[c] = true
 		return
@@ -45,19 +46,19 @@ func (o *observer) Printf(s *emu.Step, p *emu.Print) {
 	o.first(c, result.Finding{
 		Rule: PrintfFormat, Threads: []result.Site{place}, Fix: fix,
 		Message: fmt.Sprintf("%s %s prints %.80q.", problem, o.subject(place), p.Text),
-	}, false)
+	}, short)
 }
 
-// lacking matches a conversion of C's that the device prints as text.
+// lacking matches a conversion of C's that the device lacks.
 var lacking = regexp.MustCompile(`%[-+#0]*[\d*]*(?:\.\*l*[a-zA-Z]|(?:\.\d*)?(?:(?:hh|[zjtLq])[a-zA-Z]|n\b))`)
 
-// checkFormat returns the first thing that is wrong with a call, and its fix.
-func checkFormat(format string, args []argument, known bool) (problem, fix string) {
+// checkFormat returns the first thing that is wrong with a call, and its fix. A call
+// that is short of arguments can fault on a GPU.
+func checkFormat(format string, args []argument, known bool) (problem, fix string, short bool) {
 	var conversions []cprintf.Piece
 	for _, p := range cprintf.Parse(format) {
 		if text := lacking.FindString(p.Text); text != "" && p.Verb == 0 {
-			return fmt.Sprintf("The device's printf has no %s: it prints that as text and takes no argument for it.", text),
-				"For a size_t use %llu, and for a char %d; write a precision as a number."
+			problem = cmp.Or(problem, fmt.Sprintf("The device's printf has no %s.", text))
 		}
 		if p.Width == "*" {
 			conversions = append(conversions, cprintf.Piece{Text: "the * of " + p.Text, Verb: 'd', Size: 4})
@@ -66,8 +67,12 @@ func checkFormat(format string, args []argument, known bool) (problem, fix strin
 			conversions = append(conversions, p)
 		}
 	}
-	if !known {
-		return "", ""
+	short = known && len(args) < len(conversions)
+	switch {
+	case problem != "":
+		return problem, "For a size_t use %llu, and for a char %d; write a precision as a number.", short
+	case !known:
+		return "", "", false
 	}
 	for i, p := range conversions[:min(len(conversions), len(args))] {
 		want := int32Argument
@@ -78,14 +83,14 @@ func checkFormat(format string, args []argument, known bool) (problem, fix strin
 		}
 		if got := args[i]; got != want && (got != wideArgument || p.Size != 8) {
 			return fmt.Sprintf("%s takes %s, but argument %d after the format is %s.", p.Text, argumentTypes[want].name, i+1, argumentTypes[got].name),
-				fmt.Sprintf("Print it with %s, or cast it.", argumentTypes[got].conversion)
+				fmt.Sprintf("Print it with %s, or cast it.", argumentTypes[got].conversion), short
 		}
 	}
 	if len(conversions) != len(args) {
 		return fmt.Sprintf("The format takes %s, but is given %d.", units.Plural(len(conversions), "argument"), len(args)),
-			"Give each conversion one argument; %% prints a percent sign."
+			"Give each conversion one argument; %% prints a percent sign.", short
 	}
-	return "", ""
+	return "", "", false
 }
 
 // printArguments returns the types of the arguments of a call of vprintf, which
