@@ -44,6 +44,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		installCommand(),
 		doctorCommand(),
 		diffCommand(),
+		gradeCommand(),
+		gradeWorkerCommand(),
 		kernelCommand(),
 	)
 	root.SetArgs(args)
