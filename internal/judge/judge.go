@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -138,7 +139,7 @@ func (j *judge) faults(l *launch) (why, hint string, err error) {
 		return unfinished(d), "", nil
 	}
 	j.remark(d.Findings)
-	return "Check found " + d.Findings[0].Rule + ".", "", nil
+	return "Check found a fault (" + d.Findings[0].Rule + ").", "", nil
 }
 
 // unfinished says why a diagnosis is not exact, if it is not.
@@ -173,7 +174,10 @@ func (j *judge) remark(findings []result.Finding) {
 				r.Lines = append(r.Lines, s.Line)
 			}
 		}
-		j.Remarks = append(j.Remarks, r)
+		// One missing guard overruns every array on its line.
+		if !slices.ContainsFunc(j.Remarks, func(old Remark) bool { return old.Label == r.Label && slices.Equal(old.Lines, r.Lines) }) {
+			j.Remarks = append(j.Remarks, r)
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ var (
 // pageStyle serves a saved page; in a notebook, Jupyter's own style does.
 const pageStyle = `:root{color-scheme:light dark}
 body{font:15px/1.45 system-ui,sans-serif;max-width:70em;margin:2em auto;padding:0 1em}
+body>div+div{margin-top:2em;border-top:1px solid #888}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{padding:.25em .7em}
 thead{border-bottom:1px solid #888}
