@@ -238,6 +238,7 @@ func TestSourceErrors(t *testing.T) {
 		"int n = 5;\n__global__ void k(int* x) { *x = n; }":                                 {"n is a host variable"},
 		"__global__ void k(int* x) {\n  if (*x) { *x = 1;\n}\nint main() {}":                {"source.cu(", "error"},
 		"__global__ void k(int* x) {\n  *x = 1\n}":                                          {"source.cu(3): error", `expected a ";"`},
+		"__global__ void k(int* x) { __shared__ volatile int s[20000]; *x = s[*x]; }":       {"limit of 49152 bytes", "extern __shared__"},
 		"int main() {}":                        {"no __global__ function"},
 		strings.Repeat("// filler\n", 300_000): {"limit of 2 MiB"},
 		strings.Repeat("(", 100_000):           {"nested more than 200"},

@@ -15,8 +15,12 @@ var (
 	unknownAnything = regexp.MustCompile(`is undefined|must be a class or namespace name|is not a template|has no member|no storage class`)
 )
 
-// hints relates the compiler's errors to what it was not shown.
+// hints adds the fix to errors that the compiler gives none for, mostly by
+// relating them to what it was not shown.
 func hints(log string, ignored []source.Ignored) string {
+	if strings.Contains(log, "uses too much shared data") {
+		return "\nnote: __shared__ arrays of fixed size have a limit of 49152 bytes (48 KiB); for more, declare extern __shared__ and set the Config's Shared"
+	}
 	var b strings.Builder
 	explained := make(map[string]bool)
 	unknown := unknownName.FindAllStringSubmatch(log, -1)
