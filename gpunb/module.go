@@ -35,7 +35,7 @@ func Define(name string, value any) Option {
 	}
 	return Option{func(s *moduleSettings) {
 		if !fuse.IsIdentifier(name) || strings.ContainsAny(text, "\r\n\x00") {
-			s.err = fmt.Errorf("Define(%q, %q): a macro needs an identifier for its name and one line for its value", name, text)
+			s.err = fmt.Errorf("in Define(%q, %q): a macro needs an identifier for its name and one line for its value", name, text)
 		}
 		s.Defines[name] = text
 	}}

@@ -27,8 +27,8 @@ func Find(name string) (Library, error) {
 	for _, dir := range libraryDirs() {
 		for _, major := range []int{13, 12} {
 			path := filepath.Join(dir, fmt.Sprintf("lib%s.so.%d", name, major))
-			if real, err := filepath.EvalSymlinks(path); err == nil {
-				return Library{Path: real, Major: major}, nil
+			if resolved, err := filepath.EvalSymlinks(path); err == nil {
+				return Library{Path: resolved, Major: major}, nil
 			}
 		}
 	}

@@ -80,13 +80,13 @@ func (b *Bound) CheckShape(s *device.Shape) error {
 	for axis := range 3 {
 		switch name, blocks, threads := 'X'+rune(axis), s.Grid[axis], s.Block[axis]; {
 		case blocks < 1:
-			return fmt.Errorf("Grid.%c is %d, but a launch needs at least one block; skip it if there is no work", name, blocks)
+			return fmt.Errorf("its Grid.%c is %d, but a launch needs at least one block; skip it if there is no work", name, blocks)
 		case threads < 1:
-			return fmt.Errorf("Block.%c is %d, but a block needs at least one thread", name, threads)
+			return fmt.Errorf("its Block.%c is %d, but a block needs at least one thread", name, threads)
 		case blocks > device.MaxGrid[axis]:
-			return fmt.Errorf("Grid.%c is %d blocks, over the limit of %d; use a grid-stride loop", name, blocks, device.MaxGrid[axis])
+			return fmt.Errorf("its Grid.%c is %d blocks, over the limit of %d; use a grid-stride loop", name, blocks, device.MaxGrid[axis])
 		case threads > device.MaxBlock[axis]:
-			return fmt.Errorf("Block.%c is %d threads, over the limit of %d; use more blocks of fewer threads", name, threads, device.MaxBlock[axis])
+			return fmt.Errorf("its Block.%c is %d threads, over the limit of %d; use more blocks of fewer threads", name, threads, device.MaxBlock[axis])
 		}
 	}
 	r := &b.Resources
@@ -100,7 +100,7 @@ func (b *Bound) CheckShape(s *device.Shape) error {
 		return fmt.Errorf("%d threads a block is over the limit of %d%s; use more blocks of fewer threads", threads, limit, why)
 	}
 	if s.Shared < 0 {
-		return fmt.Errorf("Shared is %d, but it is a number of bytes", s.Shared)
+		return fmt.Errorf("its Shared is %d, but it is a number of bytes", s.Shared)
 	}
 	if info := b.Engine.Info; s.Shared > info.SharedPerBlock-r.StaticShared {
 		return fmt.Errorf("%d bytes of dynamic shared memory and %d of static are over the %s's limit of %d bytes a block; use smaller tiles",

@@ -54,7 +54,7 @@ func (c *classifier) fate(d *declaration) fate {
 		return host
 	case first == "using", first == "namespace", d.find("typedef") >= 0, d.isClass(), d.classKey() == 0 && len(d.head) == 3:
 		return onDemand
-	case has(d.head, c.constexpr), has(d.head, c.constant) && !(d.isFunction() && d.body() >= 0):
+	case has(d.head, c.constexpr), has(d.head, c.constant) && (!d.isFunction() || d.body() < 0):
 		return onDemand
 	}
 	return host

@@ -35,7 +35,7 @@ func (p *preparer) settleDirectives(f *part, inToolkit func(string) bool) string
 		switch mine := p.resolve(f, d); {
 		case around != nil && !around.kept, d.dead:
 		case d.name == "pragma":
-			if devicePragma.MatchString(d.arg(0)) && !around.blanks(d) && (d.arg(0) != "once" || f != p.order[0]) {
+			if devicePragma.MatchString(d.first()) && !around.blanks(d) && (d.first() != "once" || f != p.order[0]) {
 				continue
 			}
 		case mine == p.order[0]: // a guarded cycle
@@ -47,7 +47,7 @@ func (p *preparer) settleDirectives(f *part, inToolkit func(string) bool) string
 		case usualHeader.MatchString(header):
 			p.Ignored = append(p.Ignored, Ignored{f.name, d.line, header, HostHeader})
 		case header == "":
-			p.Ignored = append(p.Ignored, Ignored{f.name, d.line, d.arg(0), MissingHeader})
+			p.Ignored = append(p.Ignored, Ignored{f.name, d.line, d.first(), MissingHeader})
 		default:
 			if path.IsAbs(header) {
 				header = path.Base(header)

@@ -88,15 +88,16 @@ func (d *directive) parse(text string) {
 	}
 }
 
-func (d *directive) arg(i int) string {
-	if i < len(d.args) {
-		return d.args[i].text
+// first returns the token after the directive's name.
+func (d *directive) first() string {
+	if len(d.args) == 0 {
+		return ""
 	}
-	return ""
+	return d.args[0].text
 }
 
 func (f *file) branch(open []branching, d *directive) []branching {
-	never := (d.name == "if" || d.name == "elif") && len(d.args) == 1 && d.arg(0) == "0"
+	never := (d.name == "if" || d.name == "elif") && len(d.args) == 1 && d.first() == "0"
 	switch last := len(open) - 1; {
 	case strings.HasPrefix(d.name, "if"):
 		return append(open, branching{start: len(f.code), dead: never})

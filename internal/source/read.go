@@ -66,7 +66,7 @@ func (r *reader) add(name, raw, dir string, unguarded []string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	once := slices.ContainsFunc(f.directives, func(d *directive) bool { return d.name == "pragma" && d.arg(0) == "once" })
+	once := slices.ContainsFunc(f.directives, func(d *directive) bool { return d.name == "pragma" && d.first() == "once" })
 	for _, d := range f.directives {
 		chain := append(slices.Clip(unguarded), name)
 		if once || d.conditional {

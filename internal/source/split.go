@@ -118,7 +118,9 @@ func (s *splitter) declaration() *declaration {
 			i = s.group(i)
 			continue
 		case t.text == "operator":
-			for i++; i < len(s.code) && s.text(i) != "("; i++ {
+			i++ // past the symbol, which may itself be a bracket
+			for i < len(s.code) && s.text(i) != "(" {
+				i++
 			}
 			i = min(i, len(s.code))
 		case t.text == "=":
