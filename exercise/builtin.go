@@ -68,8 +68,12 @@ func cover(n, size int) int { return (n + size - 1) / size }
 // sectors returns the fewest sectors that hold n elements of 4 bytes.
 func sectors(n int) float64 { return float64(cover(n, 8)) }
 
-// budgeted gives the last trial the budgets.
-func budgeted(trials []Trial, budgets ...Budget) []Trial {
+// complete gives the last trial the budgets, and all of them room for an answer
+// that declares its tile extern __shared__.
+func complete(trials []Trial, budgets ...Budget) []Trial {
+	for i := range trials {
+		trials[i].Launch.Shared = 10 << 10
+	}
 	trials[len(trials)-1].Budgets = budgets
 	return trials
 }

@@ -20,7 +20,7 @@ var mirror = Exercise{
 			})
 		}
 		const hint = "While each thread has a row to itself, a warp touches 32 rows at once. Spread its threads along one row."
-		return budgeted(trials, AtMost(SectorsPerLoad, 6, hint), AtMost(SectorsPerStore, 6, hint),
+		return complete(trials, AtMost(SectorsPerLoad, 6, hint), AtMost(SectorsPerStore, 6, hint),
 			AtMost(GlobalLoads, 2*40*4, "Keep all 32 threads of a warp at work."))
 	},
 }
@@ -38,7 +38,7 @@ var blur = Exercise{
 				Args: []Arg{Int("n", n), In("x", x), Out("y", y)},
 			})
 		}
-		return budgeted(trials, AtMost(SectorsLoaded, 4*sectors(515),
+		return complete(trials, AtMost(SectorsLoaded, 4*sectors(515),
 			"Each element is wanted by 17 threads. Let the block load its elements once, into shared memory, and sum from there."))
 	},
 }
@@ -58,7 +58,7 @@ var transpose = Exercise{
 			})
 		}
 		const hint = "Read along the rows of x and write along the rows of y. Only the tile in shared memory should be read down its columns."
-		return budgeted(trials, AtMost(SectorsLoaded, 1.5*sectors(40*72), hint), AtMost(SectorsStored, 1.5*sectors(40*72), hint))
+		return complete(trials, AtMost(SectorsLoaded, 1.5*sectors(40*72), hint), AtMost(SectorsStored, 1.5*sectors(40*72), hint))
 	},
 }
 
@@ -74,7 +74,7 @@ var rowSums = Exercise{
 				Args: []Arg{Int("rows", rows), In("x", x), Out("sums", table(rows, func(i int) float32 { return total(x[i*cols:][:cols]) }))},
 			})
 		}
-		return budgeted(trials,
+		return complete(trials,
 			AtMost(BankConflicts, 16, "Floats that lie a multiple of 32 apart share a bank. Change where each row starts, or where each thread starts in its row."),
 			AtMost(SectorsLoaded, 1.5*sectors(150*cols), "Keep the loads from x coalesced. "+neighbours))
 	},

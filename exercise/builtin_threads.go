@@ -20,7 +20,7 @@ var square = Exercise{
 				Args: []Arg{In("x", x), Out("y", table(n, func(i int) float32 { return x[i] * x[i] }))},
 			})
 		}
-		return budgeted(trials, AtMost(GlobalLoads, 2*256/32, "Let each thread handle one element, so that a warp loads 32 at a time."))
+		return complete(trials, AtMost(GlobalLoads, 2*256/32, "Let each thread handle one element, so that a warp loads 32 at a time."))
 	},
 }
 
@@ -35,7 +35,7 @@ var add = Exercise{
 				Args: []Arg{Int("n", c.n), In("x", x), In("y", y), Out("z", table(c.n, func(i int) float32 { return x[i] + y[i] }))},
 			})
 		}
-		return budgeted(trials, AtMost(SectorsLoaded, 1.5*2*sectors(1001), neighbours))
+		return complete(trials, AtMost(SectorsLoaded, 1.5*2*sectors(1001), neighbours))
 	},
 }
 
@@ -50,7 +50,7 @@ var saxpy = Exercise{
 				Args: []Arg{Int("n", c.n), Float("a", float64(a)), In("x", x), InOut("y", y, table(c.n, func(i int) float32 { return a*x[i] + y[i] }))},
 			})
 		}
-		return budgeted(trials, AtMost(SectorsLoaded, 2*2*sectors(4099), neighbours+" Do not give each thread a stretch of its own."))
+		return complete(trials, AtMost(SectorsLoaded, 2*2*sectors(4099), neighbours+" Do not give each thread a stretch of its own."))
 	},
 }
 
@@ -68,7 +68,7 @@ var addBias = Exercise{
 				},
 			})
 		}
-		return budgeted(trials, AtMost(SectorsStored, 2*sectors(19*75), neighbours))
+		return complete(trials, AtMost(SectorsStored, 2*sectors(19*75), neighbours))
 	},
 }
 

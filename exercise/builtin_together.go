@@ -22,7 +22,7 @@ var diffuse = Exercise{
 				Args: []Arg{Int("steps", c.steps), In("x", x), Out("y", y)},
 			})
 		}
-		return budgeted(trials, AtMost(GlobalLoads, 3*4, "Keep the ring in shared memory, with one thread for each element."))
+		return complete(trials, AtMost(GlobalLoads, 3*4, "Keep the ring in shared memory, with one thread for each element."))
 	},
 }
 
@@ -37,7 +37,7 @@ var sum = Exercise{
 				Args: []Arg{Int("n", n), In("x", x), InOut("total", []float32{0}, []float32{total(x)})},
 			})
 		}
-		return budgeted(trials,
+		return complete(trials,
 			AtMost(GlobalAtomics, 8, "Sum within the block first, and let one of its threads add the result to total."),
 			AtMost(SectorsLoaded, 1.5*sectors(1900), "Let each thread load one element. "+neighbours),
 			AtMost(BankConflicts, 16, "In each round let the first s threads add the element s places on, halving s: neighbours then use different banks."))
@@ -60,7 +60,7 @@ var histogram = Exercise{
 				Args: []Arg{Int("n", c.n), In("x", x), InOut("bins", make([]uint32, 256), bins)},
 			})
 		}
-		return budgeted(trials,
+		return complete(trials,
 			AtMost(GlobalAtomics, 64, "Give each block its own 256 counters in shared memory, and add them to bins once, at the end."),
 			AtMost(SectorsLoaded, 2*256, "Read x once, in a grid-stride loop."))
 	},
@@ -82,7 +82,7 @@ var scan = Exercise{
 			})
 			trials = append(trials, Trial{Name: fmt.Sprint("n = ", n), Launch: gpunb.PerElement(n), Args: []Arg{Int("n", n), In("x", x), Out("y", y)}})
 		}
-		return budgeted(trials,
+		return complete(trials,
 			AtMost(SectorsLoaded, 3*sectors(600), "Load each element once, into shared memory, and work there."),
 			AtMost(Instructions, 6000, "A thread need not add up all that comes before it. Double the distance in each round, and 8 rounds are enough."))
 	},
@@ -103,7 +103,7 @@ var matmul = Exercise{
 			})
 		}
 		const tileLoads = 4 * 3 * 2 // blocks, steps along k, matrices
-		return budgeted(trials,
+		return complete(trials,
 			AtMost(GlobalLoads, 1.5*tileLoads*8, "At each step along k, let each thread load one element of a and one of b into shared tiles, and multiply from those."),
 			AtMost(SectorsLoaded, 1.5*tileLoads*sectors(16*16), "Load both tiles along their rows. "+neighbours))
 	},

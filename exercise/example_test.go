@@ -50,5 +50,5 @@ func ExampleExercise() {
 			if (i < n) y[i] = fmaxf(x[i], 0);
 		}`)
 	fmt.Println(report.Passed, report.Criteria[3].Detail)
-	// Output: true With n = 1000: 125, of at most 250.
+	// Output: true 125, within the budget of 250 (with n = 1000).
 }

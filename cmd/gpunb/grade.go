@@ -57,7 +57,7 @@ yours checks. That notebook is run, so never name a student's.`,
 	flags.StringVar(&f.student, "student", "", "`regexp` whose first group finds the student's name in a notebook's path from DIR")
 	flags.Uint64Var(&f.seed, "seed", 0, "seed of the random inputs (default: a digest of all the answers)")
 	flags.IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "answers to judge at a time")
-	flags.DurationVar(&f.cpu, "cpu", 20*time.Second, "most processor time for one answer")
+	flags.DurationVar(&f.cpu, "cpu", time.Minute, "most processor time for one answer")
 	flags.IntVar(&f.memoryMiB, "memory", 1024, "most memory for one answer, in `MiB`")
 	return cmd
 }

@@ -40,7 +40,7 @@ func TestGradeWithTheGuidesOwnExercise(t *testing.T) {
 		}
 	}
 	// The workers are this command, which a test binary is not.
-	if log, err := exec.Command("go", "run", ".", "grade", dir, "-o", out, "--exercises", teacher).CombinedOutput(); err != nil {
+	if log, err := exec.Command("go", "run", "-tags=", ".", "grade", dir, "-o", out, "--exercises", teacher).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
 	}
 	const want = "\uFEFFstudent,passed,out of,relu,add,feedback page,notes\n" +

@@ -31,9 +31,6 @@ type Limits struct {
 	Memory int64         // bytes
 }
 
-// patience is how many times its CPU limit a worker may take by the clock.
-const patience = 30
-
 // Workers says how answers are judged.
 type Workers struct {
 	Command []string // starts a process that calls Work
@@ -105,7 +102,8 @@ func (w Workers) run(ctx context.Context, t *judge.Task, answer string, v *judge
 	if err := gob.NewEncoder(&in).Encode(j); err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, patience*max(w.CPU, time.Second))
+	// The clock only ends a worker that is stuck without using the processor.
+	limited, cancel := context.WithTimeout(ctx, 10*w.CPU+2*time.Minute)
 	defer cancel()
 	log := &judge.Head{}
 	cmd := exec.CommandContext(limited, w.Command[0], w.Command[1:]...)

@@ -62,12 +62,16 @@ func (j *judge) budgets(t *Trial, correct bool) error {
 		return all(Fail, t.label()+unfinished(d))
 	}
 	var rules []string
+	with := ""
+	if t.Name != "" {
+		with = " (with " + t.Name + ")"
+	}
 	for _, b := range t.Budgets {
 		m := metrics[b.Metric]
 		value := m.of(&d.Counters)
-		c := Criterion{Name: b.Metric, Outcome: Pass, Detail: fmt.Sprintf("%s%s, of at most %s.", t.label(), figure(value), figure(b.Most))}
+		c := Criterion{Name: b.Metric, Outcome: Pass, Detail: fmt.Sprintf("%s, within the budget of %s%s.", figure(value), figure(b.Most), with)}
 		if value > b.Most {
-			c = Criterion{b.Metric, Fail, fmt.Sprintf("%s%s, over the budget of %s.", t.label(), figure(value), figure(b.Most)), b.Hint}
+			c = Criterion{b.Metric, Fail, fmt.Sprintf("%s, over the budget of %s%s.", figure(value), figure(b.Most), with), b.Hint}
 			rules = append(rules, m.rule)
 		}
 		j.Criteria = append(j.Criteria, c)
