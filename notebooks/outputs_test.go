@@ -20,7 +20,7 @@ func TestCommittedOutputs(t *testing.T) {
 	unused, _ := filepath.Glob(recording.Path("", "*")) // the pattern is valid
 	all, _ := filepath.Glob("0*.ipynb")
 	seen := 0
-	forEach(t, func(t *testing.T, path string, nb *notebook.Notebook) {
+	forEach(t, func(t *testing.T, _ string, nb *notebook.Notebook) {
 		seen++
 		for i, cell := range nb.Cells {
 			if cell.Failed() && !slices.Contains(cell.Metadata.Tags, "raises-exception") {
