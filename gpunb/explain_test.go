@@ -122,7 +122,7 @@ func TestExplainSavesAndLoads(t *testing.T) {
 func TestExplainRefusesAFaultyKernel(t *testing.T) {
 	x, y := gpunb.Zeros[float32](256), gpunb.Zeros[float32](256)
 	fails(t, func() {
-		gpunb.Explain(func() { explained.Kernel("scale").Launch(gpunb.Grid(1, 256), 256, 2, x, y) })
+		gpunb.Explain(func() { explained.Kernel("scale").Launch(gpunb.Grid(1, 256), 256, 1<<20, x, y) })
 	}, "out of bounds", "source.cu:5", "Check")
 	fails(t, func() { gpunb.Explain(nil) }, "Explain", "nil")
 	holds(t, gpunb.Explain(func() {}).String(), "Nothing to explain")
