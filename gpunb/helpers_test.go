@@ -45,6 +45,9 @@ func fails(t *testing.T, f func(), parts ...string) {
 		return
 	}
 	holds(t, err.Error(), parts...)
+	if strings.Contains(err.Error(), "\x00") {
+		t.Errorf("a NUL is in %q", err)
+	}
 }
 
 func holds(t *testing.T, text string, parts ...string) {

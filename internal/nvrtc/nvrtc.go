@@ -129,7 +129,7 @@ func (c *Compiler) Compile(in Input) (out Output, err error) {
 	if err != nil {
 		return out, err
 	}
-	out.Log = strings.TrimRight(string(log), "\x00")
+	out.Log = strings.ReplaceAll(string(log), "\x00", "") // the assembler's part follows a NUL
 	if code == compilationError || code == invalidOption {
 		return out, ErrRejected
 	}
