@@ -160,3 +160,27 @@ __global__ void local_array(ARGS) {
     for (int k = 0; k < 16; k++) a[k] = in[I + k * STEP];
     out[I] = a[index[I] % 16];
 }
+
+// launch 64x1 256x1
+__global__ void warp_rows(ARGS) {
+    int row = I / 32, lane = I % 32, width = n / 500;
+    float top = 0;
+    for (int j = lane; j < width; j += 32) top = fmaxf(top, in[row * width + j]);
+    for (int d = 16; d > 0; d /= 2) top = fmaxf(top, __shfl_xor_sync(~0u, top, d));
+    for (int j = lane; j < width; j += 32) out[row * width + j] = expf(in[row * width + j] - top);
+}
+
+// launch 8x8 16x16
+__global__ void blur_clamped(ARGS) {
+    float sum = 0;
+    for (int dy = -1; dy <= 1; dy++)
+        for (int dx = -1; dx <= 1; dx++) sum += in[min(max((int)Y + dy, 0), 127) * 128 + min(max((int)X + dx, 0), 127)];
+    out[Y * 128 + X] = sum / 9;
+}
+
+// launch 16x1 256x1
+__global__ void chase(ARGS) {
+    int at = I;
+    while (at % 5 != 0 && at > 100) at = index[at] % at;
+    out[I] = at;
+}

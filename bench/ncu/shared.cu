@@ -222,6 +222,44 @@ __global__ void bodies(ARGS) {
     out[I] = force;
 }
 
+// launch 2x2 16x16
+__global__ void matmul_registers(ARGS) {
+    __shared__ float a[8][64], b[8][64];
+    float sum[4][4] = {};
+    int t = threadIdx.y * 16 + T;
+    for (int k0 = 0; k0 < n / 1024; k0 += 8) {
+        for (int i = t; i < 512; i += 256) {
+            a[i % 8][i / 8] = in[(blockIdx.y * 64 + i / 8) * 64 + k0 + i % 8];
+            b[i / 64][i % 64] = in[n + (k0 + i / 64) * 128 + blockIdx.x * 64 + i % 64];
+        }
+        __syncthreads();
+        for (int k = 0; k < 8; k++)
+            for (int i = 0; i < 4; i++)
+                for (int j = 0; j < 4; j++) sum[i][j] += a[k][4 * threadIdx.y + i] * b[k][4 * T + j];
+        __syncthreads();
+    }
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 4; j++) out[(4 * Y + i) * 128 + 4 * X + j] = sum[i][j];
+}
+
+// launch 32x1 128x1
+__global__ void shared_structs(ARGS) {
+    __shared__ Particle s[128];
+    s[T] = ((const Particle*)in)[I];
+    __syncthreads();
+    Particle p = s[127 - T];
+    out[I] = p.x * p.vx + p.y * p.vy + p.z * p.vz;
+}
+
+// launch 8x8 16x16
+__global__ void stencil_tile(ARGS) {
+    __shared__ float s[18][18];
+    for (int i = threadIdx.y * 16 + T; i < 18 * 18; i += 256) s[i / 18][i % 18] = in[(blockIdx.y * 16 + i / 18) * W + blockIdx.x * 16 + i % 18];
+    __syncthreads();
+    int x = T + 1, y = threadIdx.y + 1;
+    out[Y * W + X] = s[y - 1][x] + s[y + 1][x] + s[y][x - 1] + s[y][x + 1];
+}
+
 // One warp makes one access of V, each lane at its index, or none if that is negative.
 template <class V, bool store> __global__ void pattern(ARGS) {
     extern __shared__ float4 memory[];
