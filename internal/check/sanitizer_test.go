@@ -78,7 +78,7 @@ func TestFindsWhatTheSanitizerFinds(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%s on an %s reports %d of %d planted faults", recorded.Sanitizer, recorded.Card, found, planted); found < 20 {
+	if t.Logf("%s on an %s reports %d of %d planted faults", recorded.Sanitizer, recorded.Card, found, planted); found < 30 {
 		t.Error("too few answers were compared")
 	}
 }
