@@ -62,7 +62,7 @@ func TestRunRefusesBeforeRunningAnything(t *testing.T) {
 // TestRun drives the built command through nbclient and GoNB.
 func TestRun(t *testing.T) {
 	command := filepath.Join(t.TempDir(), "gpunb")
-	if out, err := exec.Command("go", "build", "-ldflags=-s", "-o", command, ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-tags=", "-ldflags=-s", "-o", command, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	saved := func(t *testing.T, dir, name string) []notebook.Cell {

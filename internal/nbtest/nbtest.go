@@ -54,7 +54,7 @@ func Run(t testing.TB, path string, env ...string) *notebook.Notebook {
 func Try(t testing.TB, path string, env ...string) (*notebook.Notebook, error) {
 	t.Helper()
 	dir := t.TempDir()
-	cmd := exec.Command("go", "run", "github.com/gpunb/toolkit/cmd/gpunb", "run", "--timeout=8m", "-o", dir, "--", path)
+	cmd := exec.Command("go", "run", "-tags=", "github.com/gpunb/toolkit/cmd/gpunb", "run", "--timeout=8m", "-o", dir, "--", path)
 	cmd.Env = append(os.Environ(), env...)
 	log, runErr := cmd.CombinedOutput()
 	nb, err := notebook.Read(filepath.Join(dir, filepath.Base(path)))
