@@ -26,6 +26,7 @@ import (
 // Limits on one notebook, in bytes.
 const (
 	maxNotebook = 32 << 20
+	maxCode     = 1 << 20 // of the code cells that are read
 	maxJoined   = 4 << 20 // of all the strings that its + and its appending cells make
 )
 
@@ -39,7 +40,7 @@ type Answer struct {
 }
 
 // readAnswers returns a notebook's answer for each kernel that it defines. An
-// error continues a sentence that starts with the file's name.
+// error, which may come with answers, continues a sentence that starts with the file's name.
 func readAnswers(files fs.FS, file string) (map[string]*Answer, error) {
 	f, err := files.Open(file)
 	if err != nil {
@@ -71,13 +72,19 @@ func readAnswers(files fs.FS, file string) (map[string]*Answer, error) {
 	// The first pass learns the strings that a cell uses from one that was moved below it.
 	for range 2 {
 		x.texts, x.joined, x.written = nil, 0, map[string]string{}
+		room := maxCode
 		for i, cell := range nb.Cells {
-			if x.cell = i + 1; cell.Type == "code" {
+			switch x.cell = i + 1; {
+			case cell.Type != "code":
+			case len(cell.Source) > room:
+				err = fmt.Errorf("has over %d MiB of code, so cell %d was not read", maxCode>>20, x.cell)
+			default:
+				room -= len(cell.Source)
 				x.read(string(cell.Source))
 			}
 		}
 	}
-	return x.answers(strings.ToValidUTF8(file, "\uFFFD")), nil
+	return x.answers(strings.ToValidUTF8(file, "\uFFFD")), err
 }
 
 // An extractor finds the texts of a notebook that may be CUDA: the files that it

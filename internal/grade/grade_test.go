@@ -155,11 +155,13 @@ func TestLimitsAreNamed(t *testing.T) {
 	task := judge.Course(1)[0]
 	task.Instructions = 1 << 50
 	for words, inside := range map[string]string{
-		"over 1s of processor time": "for (long k = 0; k != -1; k += 2) *(volatile float*)y = k;",
-		"memory":                    "volatile float big[100000]; big[(int)x[i]] = 1; __syncthreads(); for (int k = 0; k < 100000; k++) big[k] = 0;",
+		"1s of processor time": "for (long k = 0; k != -1; k += 2) *(volatile float*)y = k;",
+		"256 MiB of memory":    "volatile float big[100000]; big[(int)x[i]] = 1; __syncthreads(); for (int k = 0; k < 100000; k++) big[k] = 0;",
 	} {
 		w, v := workers(), judge.Verdict{}
-		if w.Memory = 256 << 20; words != "memory" {
+		if words == "256 MiB of memory" {
+			w.Memory = 256 << 20
+		} else {
 			w.CPU = time.Second
 		}
 		check(t, w.judge(t.Context(), task, strings.Replace(solution(t, "square"), "y[i] =", inside+" y[i] =", 1), &v))

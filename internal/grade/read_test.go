@@ -97,6 +97,7 @@ func TestFolderAsHandedIn(t *testing.T) {
 		"cut.ipynb": good[:40], "empty.ipynb": "", "old.ipynb": `{"worksheets": []}`, "huge.ipynb": "", "zipped/hw.ZIP": "",
 		"e\u0301/hw.ipynb": good, "\u00e9/hw.ipynb": good, "latin\xe9/hw.ipynb": good, "grades/A.html": "", "odd/x.txt": "",
 	}
+	files["long.ipynb"] = ipynb(strings.Repeat("x", maxCode+1), inCell(right))
 	for i := range maxNotebooks + 2 {
 		files[fmt.Sprintf("many/%02d.ipynb", i)] = good
 	}
@@ -114,6 +115,7 @@ func TestFolderAsHandedIn(t *testing.T) {
 		"empty: empty.ipynb is damaged, or not a notebook: unexpected end of JSON input, at byte 0",
 		"huge: huge.ipynb is over the limit of 32 MiB: clear its outputs",
 		"latin\uFFFD: latin\uFFFD/hw.ipynb",
+		"long: long.ipynb; long.ipynb has over 1 MiB of code, so cell 1 was not read",
 		"many: many/00.ipynb; many/20.ipynb and later notebooks were not read: the limit is 20 for a student",
 		"odd: odd/link.ipynb is a link or a device, not a plain file; odd/pipe.ipynb is a link or a device, not a plain file; no notebook (.ipynb) was handed in",
 		"old: old.ipynb is not a notebook of format 4: open and save it in JupyterLab",

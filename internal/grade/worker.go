@@ -77,9 +77,9 @@ func Work(in io.Reader, out io.Writer) error {
 
 // death is a worker that ended without a verdict.
 type death struct {
-	cpu time.Duration
-	log []byte // for the teacher only: it may name files
-	err error
+	killed bool   // as at the limit on time; one that is refused memory ends by itself
+	log    []byte // for the teacher only: it may name files
+	err    error
 }
 
 func (d *death) Error() string {
@@ -114,7 +114,7 @@ func (w Workers) run(ctx context.Context, t *judge.Task, answer string, v *judge
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.As(err, new(*exec.ExitError)):
-		return &death{cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), *log, err}
+		return &death{cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL, *log, err}
 	case err != nil:
 		return err
 	}
@@ -129,8 +129,8 @@ func (w Workers) judge(ctx context.Context, t *judge.Task, answer string, v *jud
 		return err
 	}
 	detail := fmt.Sprintf("Compiling or running the answer crashed, most likely at the limit of %s of memory.", units.Bytes(w.Memory))
-	if d.cpu >= w.CPU*9/10 { // the kernel counts in ticks
-		detail = fmt.Sprintf("Compiling and running the answer took over %v of processor time.", w.CPU)
+	if d.killed {
+		detail = fmt.Sprintf("Compiling or running the answer was stopped, most likely at the limit of %v of processor time.", w.CPU)
 	}
 	*v = *judge.Failure(t, answer, judge.Limits, detail, "Look for a macro, a template, an unrolled loop or an array that is far too large, and for printf in a long loop.")
 	return nil
