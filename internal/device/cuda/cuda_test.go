@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -22,6 +23,25 @@ func open(t *testing.T) device.Device {
 }
 
 func TestConformance(t *testing.T) { devicetest.Run(t, open(t)) }
+
+func TestPinnedMemoryIsRecognised(t *testing.T) {
+	d := open(t).(*gpu)
+	pinned, err := d.AllocHost(4096)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := d.do(func() error {
+		if !isPinned(pinned[100:]) || isPinned(make([]byte, 1<<20)) {
+			return errors.New("pinned and pageable memory are not told apart")
+		}
+		return nil
+	}); err != nil {
+		t.Error(err)
+	}
+	if err := d.FreeHost(pinned); err != nil {
+		t.Error(err)
+	}
+}
 
 // Occupancy is computed, so that the emulator has it too. The driver is the judge.
 func TestOccupancyRulesMatchTheDriver(t *testing.T) {

@@ -26,7 +26,14 @@ static CUresult launch(uintptr_t ctx, uintptr_t f, uintptr_t s, unsigned gx, uns
 // of a Go value that also holds pointers.
 static CUresult upload(CUdeviceptr dst, char *src, size_t n, CUstream s) { return cuMemcpyHtoDAsync(dst, src, n, s); }
 static CUresult download(char *dst, CUdeviceptr src, size_t n, CUstream s) { return cuMemcpyDtoHAsync(dst, src, n, s); }
-static int pinned(char *p) { unsigned flags; return cuMemHostGetFlags(&flags, p) == CUDA_SUCCESS; }
+
+// This query alone succeeds for any pointer, so compute-sanitizer sees no error.
+static int pinned(char *p) {
+	CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+	unsigned type = 0;
+	void *out = &type;
+	return cuPointerGetAttributes(1, &attribute, &out, (CUdeviceptr)p) == CUDA_SUCCESS && type == CU_MEMORYTYPE_HOST;
+}
 
 static void flush(void) { fflush(stdout); }
 */
