@@ -24,11 +24,11 @@ notebooks:
 setup:
 	$(GPUNB) setup $(SETUP)
 
-# On a GPU host the tests are built for the GPU. Only -v lists skipped tests with
+# On a GPU host the tests are built for the GPU, and packages take turns on it. Only -v lists skipped tests with
 # their reasons; the filter drops what it says of the tests that pass.
 test: setup
 	flags=$$($(GPUNB) doctor --flags); eval "$$flags"; \
-	go test -count=1 -timeout=14m -v $(TEST) | awk -f .ci/summary.awk
+	go test $${flags:+-p=1} -count=1 -timeout=14m -v $(TEST) | awk -f .ci/summary.awk
 
 # An archive for each architecture: the command, and the source for programs to import.
 dist:
