@@ -126,8 +126,8 @@ func (f *gradeFlags) validate(dir string) (*regexp.Regexp, error) {
 		return nil, fmt.Errorf("--jobs %d must be 1 or more", f.jobs)
 	case f.cpu < time.Second || f.cpu > time.Hour:
 		return nil, fmt.Errorf("--cpu %v must be between 1s and 1h", f.cpu)
-	case f.memoryMiB < 256 || f.memoryMiB > 1<<20:
-		return nil, fmt.Errorf("--memory %d must be between 256 and %d MiB", f.memoryMiB, 1<<20)
+	case f.memoryMiB < 512 || f.memoryMiB > 1<<20: // with less, the compiler can fail on a right answer
+		return nil, fmt.Errorf("--memory %d must be between 512 and %d MiB", f.memoryMiB, 1<<20)
 	case sameFile(dir, f.output):
 		return nil, fmt.Errorf("%s holds the notebooks: give -o another folder", dir)
 	case f.student == "":

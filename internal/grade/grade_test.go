@@ -152,21 +152,21 @@ func TestOneBadAnswerCostsOneExercise(t *testing.T) {
 }
 
 func TestLimitsAreNamed(t *testing.T) {
-	task := judge.Course(1)[0]
+	tasks := judge.Course(1)
+	task := tasks[slices.IndexFunc(tasks, func(t *judge.Task) bool { return t.Name == "transpose" })] // of 1024 threads a block
 	task.Instructions = 1 << 50
-	for words, inside := range map[string]string{
-		"1s of processor time": "for (long k = 0; k != -1; k += 2) *(volatile float*)y = k;",
-		"256 MiB of memory":    "volatile float big[100000]; big[(int)x[i]] = 1; __syncthreads(); for (int k = 0; k < 100000; k++) big[k] = 0;",
+	for _, c := range []struct {
+		Limits
+		code, words string
+	}{
+		{Limits{time.Second, 1 << 30}, "for (long k = 0; k != -1; k += 2) *(volatile float*)y = k;", "1s of processor time"},
+		{Limits{time.Minute, 512 << 20}, "volatile float big[125000]; big[(int)x[0]] = 1;", "512 MiB of memory"},
 	} {
 		w, v := workers(), judge.Verdict{}
-		if words == "256 MiB of memory" {
-			w.Memory = 256 << 20
-		} else {
-			w.CPU = time.Second
-		}
-		check(t, w.judge(t.Context(), task, strings.Replace(solution(t, "square"), "y[i] =", inside+" y[i] =", 1), &v))
-		if text := v.Doc().Text(); v.Passed() || !strings.Contains(text, words) {
-			t.Errorf("want a failure with %q, got\n%s", words, text)
+		w.Limits = c.Limits
+		check(t, w.judge(t.Context(), task, strings.Replace(solution(t, task.Name), "int tx", c.code+" int tx", 1), &v))
+		if text := v.Doc().Text(); v.Passed() || !strings.Contains(text, c.words) {
+			t.Errorf("want a failure with %q, got\n%s", c.words, text)
 		}
 	}
 }
