@@ -1,7 +1,8 @@
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 
-GPUNB := go run ./cmd/gpunb
+# The command must start without a GPU, whatever tags GOFLAGS holds.
+GPUNB := go run -tags= ./cmd/gpunb
 # Flags for "gpunb setup", such as --headless.
 SETUP ?=
 # Arguments of "go test".
