@@ -42,7 +42,7 @@ func TestCompareVerifies(t *testing.T) {
 	equal(t, "an output after it failed", y.Host(), hx)
 	scaled(2)()
 	c := gpunb.Compare(gpunb.Case("in place", add, gpunb.Restore(y)), good, gpunb.Output(y), gpunb.Expect(hy), briefly)
-	holds(t, c.String(), "same output")
+	holds(t, c.String(), "expected output")
 }
 
 func TestCompareRanks(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/plot"
 )
 
-const sameOutput = "All cases were verified to give the same output."
+const verifiedNote = "All cases were verified to give the expected output."
 
 func comparisonDoc(c *result.Comparison) *render.Doc {
 	d := start(c, "Comparison")
@@ -74,7 +74,7 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		method = append(method, "Emulated cases are compared only with each other.")
 	}
 	if c.Verified {
-		method = append(method, sameOutput)
+		method = append(method, verifiedNote)
 	}
 	d.Add(aside(join(" ", method...)))
 	warn(d, c)

@@ -45,7 +45,7 @@ func sweepDoc(s *result.Sweep) *render.Doc {
 		method = append(method, fmt.Sprintf("A call moves as many bytes as the L2 cache holds at %s = %s.", s.Axis, roughly(s.L2At)))
 	}
 	if s.Verified {
-		method = append(method, sameOutput)
+		method = append(method, verifiedNote)
 	}
 	d.Add(aside(join(" ", method...)))
 	const mostBreakEvens = 6

@@ -13,7 +13,7 @@ type Comparison struct {
 	Speedups []Speedup `json:"speedups"`
 	// ByWall is set if even cases on a GPU were ranked by wall time.
 	ByWall bool `json:"byWall,omitempty"`
-	// Verified is set if all cases were seen to give the same output.
+	// Verified is set if all cases were seen to give their expected output.
 	Verified bool `json:"verified,omitempty"`
 }
 

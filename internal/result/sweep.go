@@ -18,7 +18,7 @@ type Sweep struct {
 	// GPU's L2 cache; zero if there is none in the range.
 	L2At       float64     `json:"l2At,omitempty"`
 	BreakEvens []BreakEven `json:"breakEvens,omitempty"`
-	// Verified is set if, at each value, all cases were seen to give the same output.
+	// Verified is set if, at each value, all cases were seen to give their expected output.
 	Verified bool `json:"verified,omitempty"`
 }
 
