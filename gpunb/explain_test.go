@@ -142,3 +142,15 @@ func TestBenchCountsTheBytesThatMustMove(t *testing.T) {
 	holds(t, gpunb.Bench("both", both, quick).String(), "6.00 MiB", "(counted)")
 	holds(t, gpunb.Bench("stated", smooth, quick, gpunb.Bytes(1024)).String(), "1 KiB (stated)")
 }
+
+func TestExplainWarnsOfADebugBuild(t *testing.T) {
+	y := gpunb.Zeros[float32](32)
+	warned := func(opts ...gpunb.Option) bool {
+		k := gpunb.Source(`__global__ void k(float* y) { y[threadIdx.x] += 1; }`, opts...).Kernel("k")
+		d := gpunb.Explain(func() { k.Launch(gpunb.Grid(1, 32), y) })
+		return slices.ContainsFunc(d.Warnings(), func(w gpunb.Warning) bool { return w.Rule == "debug-build" })
+	}
+	if debug, release := warned(gpunb.Debug()), warned(); !debug || release {
+		t.Errorf("warned of a debug build: %v; of an optimised one: %v", debug, release)
+	}
+}
