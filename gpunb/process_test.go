@@ -127,6 +127,24 @@ func TestMuchPrinting(t *testing.T) {
 	}
 }
 
+// A GPU fixes the size of printf's buffer at the first kernel that could assert or allocate.
+func TestPrintingAfterOtherCallsOfTheDriver(t *testing.T) {
+	const lines = 1 << 17
+	for _, first := range []string{"assert(n)", "*(volatile char*)malloc(n) = 0", "go"} {
+		cmd := cell(t, first, func() {
+			if x := gpunb.Zeros[float32](1); first == "go" {
+				gpunb.Func(goAdd).Launch(gpunb.Grid(1, 1), x, x)
+			} else {
+				gpunb.Source("__global__ void k(int n) { "+first+"; }").Kernel("k").Launch(gpunb.Grid(1, 1), 1)
+			}
+			gpunb.Source(`__global__ void k() { printf("%d\n", threadIdx.x); }`).Kernel("k").Launch(gpunb.PerElement(lines))
+		})
+		if os.Getenv("GPUNB_TEST_CELL") == "" {
+			equal(t, "lines after "+first, []int{strings.Count(output(t, cmd), "\n")}, []int{lines})
+		}
+	}
+}
+
 func TestUnreachableModulesAreUnloaded(t *testing.T) {
 	const text = `__device__ int big[1 << 22]; __global__ void k(int v) { big[7] += v; }`
 	got := output(t, cell(t, "modules", func() {

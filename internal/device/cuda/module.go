@@ -26,7 +26,7 @@ type module struct {
 func (d *gpu) Load(img *compile.Image) (device.Module, error) {
 	m := &module{gpu: d, resources: img.Resources}
 	err := d.do(func() (err error) {
-		if strings.Contains(img.PTX, "vprintf") && !d.prints.Swap(true) {
+		if strings.Contains(img.PTX, ".extern .func") && !d.prints.Swap(true) {
 			if err := widenPrintf(); err != nil {
 				return err
 			}

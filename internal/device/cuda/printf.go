@@ -53,6 +53,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -64,10 +65,18 @@ const (
 	sureBytes    = 32 << 20
 )
 
-// widenPrintf must precede the first module that prints.
+// printfRoom is the size that the buffer has.
+var printfRoom atomic.Int64
+
+// widenPrintf must precede the first kernel that calls the driver, be that to print, assert or allocate.
+// Where a library's kernel came first, the driver refuses, and the limits shrink to fit.
 func widenPrintf() error {
 	C.watch()
-	return result(C.cuCtxSetLimit(C.CU_LIMIT_PRINTF_FIFO_SIZE, printfBuffer))
+	C.cuCtxSetLimit(C.CU_LIMIT_PRINTF_FIFO_SIZE, printfBuffer)
+	var size C.size_t
+	err := result(C.cuCtxGetLimit(&size, C.CU_LIMIT_PRINTF_FIFO_SIZE))
+	printfRoom.Store(min(int64(size), printfBuffer))
+	return err
 }
 
 // diversions are the writers given to Divert. The latest gets all text, since the driver does not say which kernel printed it.
@@ -106,8 +115,9 @@ func flushPrintf() {
 	if got.pieces > 33*calls { // more than a call a line can make
 		calls = got.pieces
 	}
-	if calls > surePrints || got.bytes > sureBytes {
-		fmt.Fprintf(os.Stderr, "gpunb: a launch printed over %d lines or %d MiB, which is all that the GPU is sure to deliver: some may be lost.\n",
-			surePrints, sureBytes>>20)
+	room := printfRoom.Load()
+	if lines, bytes := surePrints*room/printfBuffer, sureBytes*room/printfBuffer; int64(calls) > lines || int64(got.bytes) > bytes {
+		fmt.Fprintf(os.Stderr, "gpunb: a launch printed over %d lines or %.3g MiB, which is all that the GPU is sure to deliver: some may be lost.\n",
+			lines, float64(bytes)/(1<<20))
 	}
 }
