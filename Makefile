@@ -7,6 +7,8 @@ GPUNB := go run -tags= ./cmd/gpunb
 SETUP ?=
 # Arguments of "go test".
 TEST ?= ./...
+# mawk otherwise holds its input back, so that a long run shows nothing.
+AWK = awk $(if $(findstring mawk,$(shell awk -W version 2>&1 </dev/null)),-W interactive)
 
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHES ?= amd64 arm64
@@ -29,7 +31,7 @@ setup:
 # their reasons; the filter drops what it says of the tests that pass.
 test: setup
 	flags=$$($(GPUNB) doctor --flags); eval "$$flags"; \
-	go test $${flags:+-p=1} -count=1 -timeout=14m -v $(TEST) | awk -f .ci/summary.awk
+	go test $${flags:+-p=1} -count=1 -timeout=14m -v $(TEST) | $(AWK) -f .ci/summary.awk
 
 # An archive for each architecture: the command, and the source for programs to import.
 dist:
