@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"os"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -152,6 +152,39 @@ func TestFuncMathIsNearGos(t *testing.T) {
 	}
 }
 
+func goDescend(depth int, seen uint32) uint32 {
+	if depth == 0 {
+		return seen
+	}
+	return goDescend(depth-1, seen*31+uint32(depth))>>1 ^ seen
+}
+
+func TestFuncRecursesBeyondTheDriversStack(t *testing.T) {
+	got, want := likeGo(gpunb.Grid(2, 64), 128, func(t gpu.Thread, out []uint32) { out[t.Index()] = goDescend(72+t.Index(), 1) })
+	equal(t, "results", got, want)
+}
+
+func goDividesWide(t gpu.Thread, out []uint64) {
+	state := uint64(t.Index())
+	var v [3]uint64
+	for i := range v {
+		state = (state^state>>29)*0x9e3779b97f4a7c15 + 77
+		v[i] = [...]uint64{state, state >> (state >> 40 & 63), ^(state >> (state >> 40 & 63)), 1<<(state>>40&63) + state>>62 - 1}[state>>33&3]
+	}
+	hi, lo, y := v[0], v[1], max(v[2], 1)
+	small := max(uint32(y), 1)
+	out = out[7*t.Index():]
+	out[0], out[1] = bits.Div64(min(hi, y-1), lo, y)
+	q, r := bits.Div32(uint32(hi)%small, uint32(lo), small)
+	out[2], out[3], out[4], out[5] = uint64(q), uint64(r), bits.Rem64(hi, lo, y), uint64(bits.Rem32(uint32(hi), uint32(lo), small))
+	out[6] = uint64(bits.Rem(uint(lo), uint(hi), uint(y)))
+}
+
+func TestFuncDividesWideNumbers(t *testing.T) {
+	got, want := likeGo(gpunb.Grid(128, 128), 7*128*128, goDividesWide)
+	equal(t, "results", got, want)
+}
+
 type (
 	vec3  struct{ x, y, z float32 }
 	scale struct {
@@ -261,6 +294,8 @@ func goMistakes(t gpu.Thread, x []int32, mistake int) {
 		gpu.Store4(x, 2, [4]int32{}) // mistake 5
 	case 6:
 		panic("100% wrong") // mistake 6
+	case 7:
+		_, _ = bits.Div32(5, 0, uint32(x[0]+5)) // mistake 7
 	}
 }
 
@@ -268,7 +303,7 @@ func goMistakes(t gpu.Thread, x []int32, mistake int) {
 func TestFuncPanicsNameTheLineAndTheThread(t *testing.T) {
 	for i, want := range []string{
 		"index out of range [97] with length 10", "integer divide by zero", "slice bounds out of range [:9] with capacity 8",
-		"negative shift amount", "nil pointer dereference", "the four elements from index 2", "100% wrong",
+		"negative shift amount", "nil pointer dereference", "the four elements from index 2", "100% wrong", "integer overflow",
 	} {
 		where := lineWith(fmt.Sprint("mistake ", i)) + ", block 1, thread 33: "
 		cmd := cell(t, fmt.Sprint(i), func() {
@@ -294,6 +329,22 @@ func TestFuncPanicOfManyThreadsIsReportedWhole(t *testing.T) {
 		}))
 	})
 	holds(t, output(t, cmd), "kernel goAdd panicked at "+lineWith("goAdd's sum"), "with length 5")
+}
+
+func TestFuncFaultsAreInGo(t *testing.T) {
+	holds(t, emulated(t, func() {
+		fmt.Println(gpunb.Try(func() {
+			gpunb.Func(func(t gpu.Thread) {
+				if t.Lane() < 16 {
+					gpu.Shuffle(t, 1, 0)
+				}
+				t.Sync()
+			}, gpunb.Debug()).Launch(gpunb.Grid(1, 32))
+		}))
+		fmt.Println(gpunb.Try(func() {
+			gpunb.Func(func(_ gpu.Thread, out []uint32) { out[0] = goDescend(5000, 1) }).Launch(gpunb.Grid(1, 1), gpunb.Zeros[uint32](1))
+		}))
+	}), "all that have not returned must make the call", "calls deep in goDescend")
 }
 
 func goPrints(t gpu.Thread) {
@@ -369,64 +420,5 @@ func TestEmptyBlocksAreNotBlamedForALongOne(t *testing.T) {
 	d := gpunb.Explain(launch(4096))
 	if actual > 1.1 || strings.Contains(d.String(), "end at once") || !strings.Contains(d.String(), "The longest block") {
 		t.Errorf("fewer blocks gain %.2f×, and the one that works is the cause, but:\n%v", actual, d)
-	}
-}
-
-func goEdges(_ gpu.Thread, in, out []int64) {
-	var zero float32
-	out[0], out[1] = int64(math.Float32bits(min(gpu.Sqrt(zero), -zero))), int64(math.Float32bits(max(-zero, gpu.Sqrt(zero))))
-	v := int16(in[0])
-	product, quotient := v, v/int16(in[1])
-	product *= -1
-	out[2], out[3], out[4], out[5] = int64(-v), int64(product), int64(quotient), int64(int16(-int32(in[0])))
-	out[6] = int64(float32(uint32(int16(in[0]))))
-}
-
-func TestFuncAtTheEdgesWhereNVIDIAsToolsDiffer(t *testing.T) {
-	out, k := gpunb.Zeros[int64](7), gpunb.Func(goEdges)
-	k.Launch(gpunb.Grid(1, 1), gpunb.FromSlice([]int64{-32768, -1}), out)
-	equal(t, "results", out.Host(), []int64{1 << 31, 0, -32768, -32768, -32768, -32768, 1<<32 - 32768})
-	if strings.Contains(k.PTX(), "neg.s16") || strings.Contains(k.SASS(), "I2F.S16") { // which the emulator gets right
-		t.Error("the kernel negates or converts in 16 bits")
-	}
-}
-
-func goLeast(_ gpu.Thread, in, out []int32) { out[0] = min(in[0], 0-in[1], in[2]) }
-
-func goLeastByIf(_ gpu.Thread, in, out []int32) {
-	least := in[0]
-	for _, v := range [...]int32{-in[1], in[2]} {
-		if v < least {
-			least = v
-		}
-	}
-	out[0] = least
-}
-
-func goMostIsFirst(_ gpu.Thread, in, out []int32) {
-	var late struct { // so that the compiler learns of its zero too late to drop the max
-		zero  uint16
-		cells [4]int32
-	}
-	for i := range in[0] {
-		late.cells[i&3]++
-	}
-	most := max(uint16(in[1]), late.zero)
-	if most == 0 {
-		most = 1
-	}
-	out[0] = -int32(most) * late.cells[in[2]&1^1]
-}
-
-// Only a GPU gets these wrong, so the machine code is looked at too.
-func TestFuncKeepsMinAndMaxFromBeingMerged(t *testing.T) {
-	negates, compares := regexp.MustCompile(`-R\d`), regexp.MustCompile(`16x2 R\d+, P`)
-	for _, k := range []*gpunb.Kernel{gpunb.Func(goLeast), gpunb.Func(goLeastByIf), gpunb.Func(goMostIsFirst)} {
-		out := gpunb.Zeros[int32](1)
-		k.Launch(gpunb.Grid(1, 1), gpunb.FromSlice([]int32{1, 2, 3}), out)
-		equal(t, k.String(), out.Host(), []int32{-2})
-		if code := k.SASS(); !negates.MatchString(code) || compares.MatchString(code) {
-			t.Errorf("a negation is lost, or a 16-bit max also compares:\n%s", code)
-		}
 	}
 }

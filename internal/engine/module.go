@@ -177,7 +177,7 @@ func (m *Module) adopt(e *Engine, r compile.Request, p *compile.Program) error {
 			_, ok := m.program.Resources[p.Kernels[name].Entry]
 			return !ok
 		}) {
-			if err := m.load(e, p, r.Unit.Go != nil); err != nil {
+			if err := m.load(e, p, r.Unit.Go); err != nil {
 				return err
 			}
 		}
@@ -203,11 +203,18 @@ func (m *Module) adopt(e *Engine, r compile.Request, p *compile.Program) error {
 	})
 }
 
+// recursiveStack is each thread's stack once a Go kernel is recursive. A GPU sets it aside for all the threads that it can hold,
+// so it cannot be as ample as Go's; the driver's 1 KiB ends after some 30 small calls.
+const recursiveStack = 8 << 10
+
 // load replaces the loaded program with p, and carries its variables over.
-func (m *Module) load(e *Engine, p *compile.Program, fromGo bool) error {
+func (m *Module) load(e *Engine, p *compile.Program, fromGo *source.Go) error {
 	loaded, err := e.Device.Load(&p.Image)
-	if err == nil && fromGo {
+	if err == nil && fromGo != nil {
 		err = e.goPanics.prepare(e, loaded)
+		if driver, ok := e.Device.(device.Driver); ok && err == nil && fromGo.Recursive {
+			err = driver.SetStack(recursiveStack)
+		}
 	}
 	if err != nil {
 		return err

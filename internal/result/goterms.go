@@ -21,7 +21,6 @@ var goTerms = strings.NewReplacer(
 	"while (!done) if (atomicCAS(lock, 0, 1) == 0) { …; done = true; }", "for !done { if gpu.AtomicCAS(lock, 0, 1) == 0 { …; done = true } }",
 	"The mask must name exactly the lanes that make the call: move the call out of the branch, or take the mask from __ballot_sync of the condition, before the branch.",
 	"Every lane of the warp that has not returned must make the call: move it out of the branch.",
-	"; the mask 0xffffffff must name only lanes that get here", "",
 	"__syncthreads()", "t.Sync()", "__syncwarp()", "t.SyncWarp()", "__threadfence()", "t.Fence()", "__shfl_down_sync", "gpu.ShuffleDown",
 	"atomicAdd", "gpu.AtomicAdd", "atomicMax", "gpu.AtomicMax", "atomicCAS", "gpu.AtomicCAS",
 	"Make it volatile or atomic", "Read it with gpu.AtomicLoad, set it with gpu.AtomicSwap", "make the data volatile", "read the data with gpu.AtomicLoad",

@@ -100,6 +100,12 @@ func (f *function) arithmetic(op token.Token, a, b code, n number) code {
 	}
 	switch op {
 	case token.ADD, token.SUB, token.MUL:
+		switch {
+		case op == token.SUB && a.is(0), op == token.MUL && a.is(-1):
+			return negated(b, n)
+		case op == token.MUL && b.is(-1):
+			return negated(a, n)
+		}
 		if b.wide != nil { // otherwise C++ makes b unsigned by itself
 			b = *b.wide
 		}
@@ -115,6 +121,17 @@ func (f *function) arithmetic(op token.Token, a, b code, n number) code {
 		op, b = token.AND, prefix("~", b.typed(n))
 	}
 	return unpromoted(infix(op, a, b), n)
+}
+
+func (c code) is(v int64) bool {
+	return c.value != nil && constant.Compare(c.value, token.EQL, constant.MakeInt64(v))
+}
+
+func negated(x code, n number) code {
+	if x = prefix("-", x.unsigned(n)); n.bits == 32 && !n.float {
+		x = cast("go::apart", x)
+	}
+	return narrowed(x, n)
 }
 
 func shift(op token.Token, a, count code, n number) code {
@@ -143,10 +160,7 @@ func (f *function) unary(e *ast.UnaryExpr) code {
 	case token.NOT:
 		return prefix("!", x)
 	case token.SUB:
-		if x = prefix("-", x.unsigned(n)); n.bits == 32 && !n.float {
-			x = cast("go::apart", x)
-		}
-		return narrowed(x, n)
+		return negated(x, n)
 	case token.XOR:
 		return unpromoted(prefix("~", x.typed(n)), n)
 	}

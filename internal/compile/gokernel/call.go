@@ -88,7 +88,7 @@ func (f *function) call(call *ast.CallExpr) code {
 	switch {
 	case !isRoutine:
 		args := texts(append(receiver, f.arguments(call)...))
-		return f.ordered(call, primary("%s(%s)", f.instance(c.fn, c.typeArgs, call).name, strings.Join(args, ", ")))
+		return f.ordered(call, f.instance(c.fn, c.typeArgs, call).called(args))
 	case c.fn.Name() == "Shared":
 		return f.shared(call, c.typeArgs[0])
 	case c.fn.Name() == "Printf":
@@ -116,6 +116,18 @@ func (f *function) call(call *ast.CallExpr) code {
 		return result
 	}
 	return f.ordered(call, result)
+}
+
+// called returns a call of the function.
+func (f *function) called(args []string) code {
+	call := primary("%s(%s)", f.name, strings.Join(args, ", "))
+	switch {
+	case !f.recurses:
+		return call
+	case f.sig.Results().Len() == 0:
+		return primary("(%s, go::may_part())", call.text)
+	}
+	return primary("go::may_part(%s)", call.text)
 }
 
 func (f *function) arguments(call *ast.CallExpr) []code {

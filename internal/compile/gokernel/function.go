@@ -22,6 +22,7 @@ type function struct {
 	callees    []*function
 	effects    bool // it writes memory that is not its own, or waits for other threads
 	recursive  bool // it is called before its translation has ended
+	recurses   bool // it is recursive, or calls a function that recurses
 	done       bool
 	// A function that calls gpu.Shared, itself or through others, is written out for each call of it.
 	shares bool
@@ -90,8 +91,9 @@ func (f *function) instance(fn *types.Func, args []types.Type, at placed) *funct
 	}
 	f.shares = f.shares || callee.shares
 	if !callee.done {
-		callee.recursive, callee.effects = true, true
+		callee.recursive, callee.recurses, callee.effects = true, true, true
 	}
+	f.recurses = f.recurses || callee.recurses
 	if !slices.Contains(f.callees, callee) {
 		f.callees = append(f.callees, callee)
 	}

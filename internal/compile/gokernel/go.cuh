@@ -231,6 +231,25 @@ template <class T> GO_INLINE pair<T, T> sub_borrow(T x, T y, T borrow) {
     return {rest, T((~x & y | ~(x ^ y) & rest) >> (width<T> - 1))};
 }
 template <class T> GO_INLINE pair<T, T> mul_wide(T x, T y) { return {T(sizeof x == 8 ? __umul64hi(x, y) : __umulhi(x, y)), T(x * y)}; }
+template <class T> GO_INLINE pair<T, T> div_wide(T hi, T lo, T y, GO_HERE) {
+    GO_CHECK(y != 0, file, line, "integer divide by zero");
+    GO_CHECK(hi < y, file, line, "integer overflow");
+    if constexpr (sizeof y == 4) {
+        uint64 x = uint64(hi) << 32 | lo;
+        return {T(x / y), T(x % y)};
+    } else { // Long division in digits of 32 bits. With the divisor's top bit set, a guess from its first digit is at most 2 too large.
+        int up = __clzll(y);
+        uint64 rest = hi << up | lo >> 1 >> (63 - up), quotient = 0;
+        y <<= up, lo <<= up;
+        for (int i = 0; i < 2; i++, lo <<= 32) {
+            uint64 digit = min(rest / (y >> 32), 0xffffffffull), high = rest >> 32, low = rest << 32 | lo >> 32;
+            while (__umul64hi(digit, y) > high || __umul64hi(digit, y) == high && digit * y > low) digit--;
+            rest = low - digit * y, quotient = quotient << 32 | digit;
+        }
+        return {quotient, rest >> up};
+    }
+}
+template <class T> GO_INLINE T rem_wide(T hi, T lo, T y, GO_HERE) { return div_wide(rem(hi, y, file, line), lo, y, file, line).r1; }
 
 // Package gpu.
 
@@ -238,9 +257,14 @@ template <class T> GO_INLINE pair<T, T> mul_wide(T x, T y) { return {T(sizeof x 
 
 #define GO_DYNAMIC_SHARED(name, ...) [] { extern __shared__ __align__(16) __VA_ARGS__ name##_shared[]; return name##_shared; }()
 
-template <class T> GO_INLINE slice<T> dynamic_shared(T* memory, int64 n, GO_HERE) {
+GO_INLINE uint32 dynamic_bytes() {
     uint32 bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return bytes;
+}
+
+template <class T> GO_INLINE slice<T> dynamic_shared(T* memory, int64 n, GO_HERE) {
+    uint32 bytes = dynamic_bytes();
     GO_CHECK(uint64(n) <= bytes / sizeof(T), file, line, "gpu.Shared needs %d bytes, but the launch's Config.Shared is %d", uint64(n) * sizeof(T), bytes);
     return {memory, n, n};
 }
@@ -250,6 +274,15 @@ GO_INLINE int64 lane() {
     asm("mov.u32 %0, %%laneid;" : "=r"(n));
     return n;
 }
+
+// may_part follows each call that recurses. NVIDIA's assembler assumes that a warp is still together after a call, which after
+// recursion it may not be. It assumes nothing of a warp that could have slept, even if none ever does.
+GO_INLINE void may_part() {
+#if __CUDA_ARCH__ >= 700
+    if (dynamic_bytes() == ~0u) __nanosleep(0);
+#endif
+}
+template <class T> GO_INLINE T may_part(T result) { return may_part(), result; }
 
 template <class To, class From> GO_INLINE To bits(From from) {
     union { From from; To to; } both = {from};

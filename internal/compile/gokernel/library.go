@@ -160,6 +160,8 @@ func bitsLibrary() library {
 			add("Add", "(U, U, U) (U, U)", "add_carry", "$0, $1, $2")
 			add("Sub", "(U, U, U) (U, U)", "sub_borrow", "$0, $1, $2")
 			add("Mul", "(U, U) (U, U)", "mul_wide", "$0, $1")
+			add("Div", "(U, U, U) (U, U)", "div_wide", "$0, $1, $2")
+			add("Rem", "(U, U, U) U", "rem_wide", "$0, $1, $2")
 		}
 	}
 	return library{"const UintSize = 64", r}

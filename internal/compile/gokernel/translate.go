@@ -99,6 +99,7 @@ func (p *pkg) translate(root ast.Node, typ reflect.Type, opts Options) (unit sou
 	k := t.newFunction(root, t.origin.Name, p.typeArguments(root, typ))
 	t.origin.Entry, t.origin.Params = "main::"+k.name, k.kernelParams()
 	k.translate()
+	t.origin.Recursive = k.recurses
 	name, _ := t.place(root.Pos())
 	return source.Unit{Name: name, Text: t.text(), Headers: map[string]string{source.GoHeader: header}, Go: &t.origin}, nil
 }

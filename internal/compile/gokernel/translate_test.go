@@ -152,7 +152,7 @@ func TestLibrariesAreAsGoDeclaresThem(t *testing.T) {
 			}
 		}
 		for name := range want {
-			if got[name] == nil && !slices.Contains(strings.Fields("Run Compare Less Or Div Div32 Div64 Rem Rem32 Rem64 J0 J1 Jn Y0 Y1 Yn Ilogb Lgamma Nextafter32 Pow10"), name) {
+			if got[name] == nil && !slices.Contains(strings.Fields("Run Compare Less Or J0 J1 Jn Y0 Y1 Yn Ilogb Lgamma Nextafter32 Pow10"), name) {
 				t.Errorf("a kernel lacks %s.%s, which the manual does not say", p.Name, name)
 			}
 		}

@@ -18,6 +18,8 @@ type Go struct {
 	Type   reflect.Type // its type
 	Params []string     // the types after the gpu.Thread, as the source spells them
 	Lines  Lines
+	// Recursive is set if a function of the kernel's calls itself, directly or not.
+	Recursive bool
 	// Strides holds, for each shared array by its name, the bytes of an element and then of its rows.
 	Strides map[string][]int64
 }

@@ -62,7 +62,7 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("%v in %s%s, %s: %s", device.ErrFault, strings.TrimPrefix(readable(f.Kernel), "main::"), at(f.Pos), f.Who(), f.Detail)
+	return fmt.Sprintf("%v in %s%s, %s: %s", device.ErrFault, readable(f.Kernel), at(f.Pos), f.Who(), f.Detail)
 }
 
 // Who names the block and the thread.
@@ -81,7 +81,12 @@ func coordinates(c [3]int) string {
 }
 
 // readable returns a symbol as the source spells it.
-func readable(symbol string) string { return demangle.Filter(symbol, demangle.NoParams) }
+func readable(symbol string) string {
+	return strings.TrimPrefix(demangle.Filter(symbol, demangle.NoParams), "main::")
+}
+
+// fromGo reports whether a symbol is in the namespace of translated Go.
+func fromGo(symbol string) bool { return strings.HasPrefix(symbol, "_ZN4main") }
 
 // String describes the region for people.
 func (r *Region) String() string {

@@ -1,6 +1,7 @@
 package emu
 
 import (
+	"fmt"
 	"math/bits"
 	"runtime"
 	"sync/atomic"
@@ -189,8 +190,11 @@ func (k *worker) deadlock() {
 			if w.path = p.path; p.collective.matrix {
 				w.failApart(p.mask)
 			}
-			w.fail(Deadlock, w.firstLane(), "deadlock: its warp waits here for lanes that never come; the mask %#x must name only lanes that get here",
-				p.needs)
+			rule := fmt.Sprintf("the mask %#x must name only lanes that get here", p.needs)
+			if fromGo(k.program.name) {
+				rule = "all that have not returned must make the call"
+			}
+			w.fail(Deadlock, w.firstLane(), "deadlock: its warp waits here for lanes that never come; %s", rule)
 		}
 	}
 	w := k.warps[bits.TrailingZeros32(k.running)]
