@@ -78,7 +78,7 @@ func TestProgramCommands(t *testing.T) {
 
 func TestACellCanBeAProgram(t *testing.T) {
 	nb := nbtest.Run(t, nbtest.Write(t, "%%script gpunb exec -\n"+leaky))
-	if got := nb.Cells[0].Text(); got != "0 arguments\n" {
+	if got := nb.Cells[0].Text(); strings.TrimPrefix(got, "==> building gpunb for the GPU\n") != "0 arguments\n" {
 		t.Errorf("the cell shows %q", got)
 	}
 }

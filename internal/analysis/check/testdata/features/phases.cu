@@ -203,7 +203,7 @@ KERNEL(wait_with_a_time_limit) {
     __shared__ Barrier bar;
     if (threadIdx.x == 0) init(&bar, 65);
     __syncthreads();
-    if (!bar.try_wait_for(bar.arrive(), cuda::std::chrono::seconds(100))) y[threadIdx.x] = x[threadIdx.x];
+    if (!bar.try_wait_for(bar.arrive(), cuda::std::chrono::seconds(2))) y[threadIdx.x] = x[threadIdx.x];
 }
 
 // <<<1, 32>>> n=32

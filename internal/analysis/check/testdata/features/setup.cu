@@ -1,4 +1,6 @@
 // Setting up a library's objects, which is judged alike with and without mbarriers. The labels are those of the corpus.
+#include <cuda/std/version>
+#undef _LIBCUDACXX_ATOMIC_UNSAFE_AUTOMATIC_STORAGE // with which CUDA 13 makes any barrier in local memory an illegal atomic
 #include <cuda/barrier>
 #include <curand_kernel.h>
 using Barrier = cuda::barrier<cuda::thread_scope_block>;
