@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gpunb/toolkit/internal/compile/source"
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 	"github.com/gpunb/toolkit/internal/nvidia/nvrtc"
 )
 
@@ -148,7 +149,7 @@ func TestWrongField(t *testing.T) {
 }
 
 func TestCache(t *testing.T) {
-	if _, err := nvrtc.Locate(90); err != nil { // before the cache folder moves
+	if _, err := nvrtc.Locate(cudalib.Target{Arch: 90}); err != nil { // before the cache folder moves
 		t.Fatal(err)
 	}
 	dir := t.TempDir()

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gpunb/toolkit/internal/compile/source"
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 	"github.com/gpunb/toolkit/internal/nvidia/nvrtc"
 )
 
@@ -30,7 +31,7 @@ const probeName = "gpunb_probe.cuh"
 func run(r Request, exprs []string) (*artifact, error) { return runWithout(r, exprs, nil) }
 
 func runWithout(r Request, exprs []string, without []source.Guess) (*artifact, error) {
-	lib, err := nvrtc.Locate(r.Arch)
+	lib, err := nvrtc.Locate(r.target())
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +126,7 @@ func missed(guesses []source.Guess, log string) bool {
 var patience = 5 * time.Second
 
 func compile(r Request, in nvrtc.Input, includes []string) (*artifact, error) {
-	c, err := nvrtc.Load(r.Arch)
+	c, err := nvrtc.Load(r.target())
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +152,8 @@ func compile(r Request, in nvrtc.Input, includes []string) (*artifact, error) {
 	a.Facts = factsOf(a.PTX)
 	return a, nil
 }
+
+func (r Request) target() cudalib.Target { return cudalib.Target{Arch: r.Arch, Go: r.Unit.Go != nil} }
 
 func (r Request) flags() []string {
 	flags := []string{

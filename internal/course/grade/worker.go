@@ -22,6 +22,7 @@ import (
 	"github.com/gpunb/toolkit/internal/compile"
 	"github.com/gpunb/toolkit/internal/course/judge"
 	"github.com/gpunb/toolkit/internal/device"
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 	"github.com/gpunb/toolkit/internal/nvidia/nvrtc"
 	"github.com/gpunb/toolkit/internal/units"
 )
@@ -53,7 +54,7 @@ func Work(in io.Reader, out io.Writer) error {
 		return fmt.Errorf("reading a job from \"gpunb grade\": %w", err)
 	}
 	// The compiler is found by way of the teacher's own cache folder, and of relative paths.
-	if _, err := nvrtc.Load(card.Default().Arch()); err != nil {
+	if _, err := nvrtc.Load(cudalib.Target{Arch: card.Default().Arch()}); err != nil {
 		return err
 	}
 	err := errors.Join(os.Setenv("GPUNB_CACHE", j.Cache), os.Chdir(j.Cache))

@@ -10,6 +10,7 @@ import (
 	"github.com/gpunb/toolkit/internal/card"
 	"github.com/gpunb/toolkit/internal/device/emu"
 	"github.com/gpunb/toolkit/internal/engine"
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 	"github.com/gpunb/toolkit/internal/nvidia/nvrtc"
 	"github.com/gpunb/toolkit/internal/result"
 	"github.com/gpunb/toolkit/internal/units"
@@ -46,7 +47,7 @@ func newJudge(t *Task, answer string) *judge {
 // open reports whether the answer can be launched. Its error is for a missing compiler.
 func (j *judge) open() (ready bool, err error) {
 	if ready = j.prepare(); !ready {
-		_, err = nvrtc.Load(judgedAs.Arch())
+		_, err = nvrtc.Load(cudalib.Target{Arch: judgedAs.Arch(), Go: IsGo(j.Answer)})
 	}
 	return ready, err
 }

@@ -191,6 +191,28 @@ func TestOptionalPartsOnlyWarn(t *testing.T) {
 	}
 }
 
+func TestAddsAnNVRTCForGoToAnOldToolkit(t *testing.T) {
+	s := newSite(t)
+	bin := fakeConda(t)
+	toolkit := fakeToolkit(t, "12040")
+	write(t, filepath.Join(toolkit, "lib64/libnvrtc-builtins.so.12.4"), "")
+	t.Setenv("GPUNB_DEVICE", "emu")
+	var progress strings.Builder
+	s.progress = &progress
+	if err := s.ensureParts(t.Context(), Needs{SASS: true}); err != nil || !strings.Contains(progress.String(), "CUDA 12.4 cannot compile kernels written in Go") {
+		t.Errorf("confined to that toolkit: %v, and %q", err, &progress)
+	}
+
+	t.Setenv("GPUNB_CUDA", "")
+	t.Setenv("CUDA_HOME", toolkit)
+	if err := s.ensureParts(t.Context(), Needs{SASS: true}); err != nil {
+		t.Fatal(err)
+	}
+	if where, err := findNVRTC(true)(t.Context(), s); err != nil || strings.HasPrefix(where, toolkit) {
+		t.Errorf("got %s, %v after calls %q", where, err, calls(t, bin))
+	}
+}
+
 func TestReplacesAnNVRTCThatCannotServeTheCard(t *testing.T) {
 	s := newSite(t)
 	bin := fakeConda(t)
@@ -215,7 +237,7 @@ func TestReplacesAnNVRTCThatCannotServeTheCard(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The machine itself may have a toolkit that serves.
-	if where, err := findNVRTC(t.Context(), s); err != nil || strings.HasPrefix(where, toolkit) {
+	if where, err := findNVRTC(false)(t.Context(), s); err != nil || strings.HasPrefix(where, toolkit) {
 		t.Errorf("got %s, %v after calls %q", where, err, calls(t, bin))
 	}
 }
@@ -226,7 +248,7 @@ func TestLicenceIsNamedAndKept(t *testing.T) {
 	var progress strings.Builder
 	s.progress = &progress
 	write(t, filepath.Join(s.Install, "setup.lock"), "")
-	if err := s.createEnv(t.Context(), parts[1:2]); err != nil || strings.Contains(progress.String(), "licence") {
+	if err := s.createEnv(t.Context(), parts[2:3]); err != nil || strings.Contains(progress.String(), "licence") {
 		t.Fatalf("with nothing of NVIDIA's: %v, %q", err, progress.String())
 	}
 	if err := s.createEnv(t.Context(), parts[:1]); err != nil {

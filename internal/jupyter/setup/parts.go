@@ -21,7 +21,7 @@ type Needs struct {
 	Lab    bool // JupyterLab, and gopls for its completion
 	Run    bool // nbclient
 	Export bool // nbconvert, which JupyterLab brings too
-	SASS   bool // nvdisasm, and the other extra that few notebooks use: cuRAND's headers
+	SASS   bool // nvdisasm, and the other extras: cuRAND's headers, and an NVRTC new enough for Go
 	GPU    bool // what builds and measures for a GPU
 }
 
@@ -78,12 +78,18 @@ var condaPlatform = map[string]string{"amd64": "linux-64", "arm64": "linux-aarch
 
 var driverPackages = []string{cudaVersion, "cuda-cudart-dev_" + condaPlatform, "cuda-driver-dev_" + condaPlatform}
 
+var nvrtcPackages = append([]string{"cuda-nvrtc", "cuda-cccl_" + condaPlatform, "cuda-crt-dev_" + condaPlatform}, driverPackages...)
+
 var parts = []part{
 	{
 		name: "NVRTC", purpose: "compiles kernels",
-		packages: append([]string{"cuda-nvrtc", "cuda-cccl_" + condaPlatform, "cuda-crt-dev_" + condaPlatform}, driverPackages...),
+		packages: nvrtcPackages,
 		wanted:   func(Needs) bool { return true },
-		library:  true, find: findNVRTC,
+		library:  true, find: findNVRTC(false),
+	},
+	{
+		name: "NVRTC for Go", purpose: "compiles kernels written in Go", packages: nvrtcPackages,
+		wanted: func(n Needs) bool { return n.SASS }, optional: true, library: true, find: findNVRTC(true),
 	},
 	{
 		name: "JupyterLab", purpose: "serves gpunb lab", packages: []string{"jupyterlab>=4"},
@@ -140,19 +146,22 @@ func findLibrary(name string) func(context.Context, *Site) (string, error) {
 }
 
 // findNVRTC names the compiler for the first target, if every target has one.
-func findNVRTC(context.Context, *Site) (where string, err error) {
-	copies := cudalib.Search("nvrtc")
-	for _, t := range targets() {
-		lib, err := copies.For(t)
-		if err != nil {
-			return "", err
+func findNVRTC(forGo bool) func(context.Context, *Site) (string, error) {
+	return func(context.Context, *Site) (where string, err error) {
+		copies := cudalib.Search("nvrtc")
+		for _, t := range targets() {
+			t.Go = forGo
+			lib, err := copies.For(t)
+			if err != nil {
+				return "", err
+			}
+			if lib.Includes() == nil {
+				return "", fmt.Errorf("%s has no CUDA headers beside it", lib.Path)
+			}
+			where = cmp.Or(where, lib.Path)
 		}
-		if lib.Includes() == nil {
-			return "", fmt.Errorf("%s has no CUDA headers beside it", lib.Path)
-		}
-		where = cmp.Or(where, lib.Path)
+		return where, nil
 	}
-	return where, nil
 }
 
 func findJupyter(name string) func(context.Context, *Site) (string, error) {

@@ -80,6 +80,8 @@ func TestForTakesTheFirstThatServes(t *testing.T) {
 		{[]Library{v13, v120}, Target{Arch: 90, Driver: 12}, "b"},
 		{[]Library{v120, v13, v129}, Target{Arch: 120, Driver: 12}, "c"},
 		{[]Library{{"d", Version{12, -1}}}, Target{Arch: 120}, "d"},
+		{[]Library{v120, v129}, Target{Arch: 90, Go: true}, "c"},
+		{[]Library{{"d", Version{12, 8}}}, Target{Arch: 90, Go: true}, "CUDA 12.8 cannot compile kernels written in Go, which need 12.9"},
 		{[]Library{v13}, Target{Arch: 61}, "a will not do, as CUDA 13.0 no longer supports compute capability 6.1"},
 		{[]Library{v13}, Target{Arch: 86, Driver: 12}, "needs driver 580"},
 		{[]Library{v120}, Target{Arch: 120}, "CUDA 12.0 does not know compute capability 12.0, which needs 12.8"},

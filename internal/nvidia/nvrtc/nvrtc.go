@@ -30,22 +30,23 @@ const deprecation = "nvrtc: warning: Architectures prior to '<compute/sm>_75' ar
 
 var installed = sync.OnceValue(func() cudalib.Copies { return cudalib.Search("nvrtc") })
 
-// Locate finds a compiler for an architecture, such as 90, without loading it. It prefers
+// Locate finds a compiler for a target without loading it. It prefers
 // one whose code the driver can load; the emulator takes any.
-func Locate(arch int) (cudalib.Library, error) {
-	lib, err := installed().For(cudalib.Target{Arch: arch})
+func Locate(t cudalib.Target) (cudalib.Library, error) {
+	lib, err := installed().For(t)
 	if err != nil {
 		fix := `run "gpunb setup"`
-		if !errors.Is(err, cudalib.ErrNotFound) {
+		if _, old := installed().For(cudalib.Target{Arch: t.Arch}); old != nil && !errors.Is(err, cudalib.ErrNotFound) {
 			fix += " with that GPU in use or with GPUNB_CARD naming the card"
 		}
 		if os.Getenv("GPUNB_CUDA") != "" {
 			fix = "unset GPUNB_CUDA and " + fix
 		}
-		return lib, fmt.Errorf("the CUDA compiler NVRTC is missing (%w): %s, or set GPUNB_CUDA to a CUDA 12 or 13 toolkit that serves the card", err, fix)
+		return lib, fmt.Errorf("the CUDA compiler NVRTC is missing (%w): %s, or set GPUNB_CUDA to a CUDA 12 or 13 toolkit that will do", err, fix)
 	}
 	if lib.Major > 12 { // the oldest drivers that gpunb works with load CUDA 12's code
-		if loadable, err := installed().For(cudalib.Target{Arch: arch, Driver: probe.Driver()}); err == nil {
+		t.Driver = probe.Driver()
+		if loadable, err := installed().For(t); err == nil {
 			return loadable, nil
 		}
 	}
@@ -76,8 +77,8 @@ type output struct {
 var loaded sync.Map // by path, a function that opens the compiler once
 
 // Load opens the compiler that Locate finds.
-func Load(arch int) (*Compiler, error) {
-	lib, err := Locate(arch)
+func Load(t cudalib.Target) (*Compiler, error) {
+	lib, err := Locate(t)
 	if err != nil {
 		return nil, err
 	}

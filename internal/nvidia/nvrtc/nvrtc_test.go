@@ -10,7 +10,7 @@ import (
 
 // Each installed compiler takes exactly the cards that its version is said to serve, and has nothing to say of them.
 func TestCompilersServeTheCardsExpected(t *testing.T) {
-	if _, err := Locate(card.Default().Arch()); err != nil {
+	if _, err := Locate(cudalib.Target{Arch: card.Default().Arch()}); err != nil {
 		t.Fatal(err)
 	}
 	for _, lib := range installed().List {

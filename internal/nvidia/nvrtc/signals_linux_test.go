@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 )
 
 func TestCompilingLeavesAllSignalHandlersAlone(t *testing.T) {
-	c, err := Load(90)
+	c, err := Load(cudalib.Target{Arch: 90})
 	if err != nil {
 		t.Fatal(err)
 	}
