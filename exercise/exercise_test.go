@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpunb/toolkit/gpunb"
 	"github.com/gpunb/toolkit/internal/engine"
+	"github.com/gpunb/toolkit/internal/nvidia/cudalib"
 	"github.com/gpunb/toolkit/internal/nvidia/nvrtc"
 )
 
@@ -67,7 +68,7 @@ func TestAnswersReachNoFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
-	lib, err := nvrtc.Locate(90)
+	lib, err := nvrtc.Locate(cudalib.Target{Arch: 90})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -331,6 +331,19 @@ __global__ void spins(float* y) { for (long long t = clock64(); clock64() - t < 
 	}
 }
 
+func TestPredictedRacesWarnAsMeasuredOnesDo(t *testing.T) {
+	const text, n = `__global__ void k(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 1; }`, 1 << 20
+	holds(t, emulated(t, func() {
+		x := gpunb.Zeros[float32](n)
+		launch := func(opts ...gpunb.Option) func() {
+			k := gpunb.Source(text, opts...).Kernel("k")
+			return func() { k.Launch(gpunb.PerElement(n), x) }
+		}
+		gpunb.Compare(briefly, gpunb.Case("plain", launch()), gpunb.Case("again", launch()),
+			gpunb.Case("debug", launch(gpunb.Debug())), gpunb.Case("overbilled", launch(), gpunb.Bytes(100*n))).Show()
+	}), "Quickest of 4: plain; again; overbilled\n", "≥ ", "at most 1.", "only a lower bound", "overbilled: The cold time implies")
+}
+
 func TestPredictedProfileCountsTheWaitBeforeACopyAsWaiting(t *testing.T) {
 	k := gpunb.Source(`__global__ void k(float* y) { float v = 1; for (int k = 0; k < 400000; k++) v = v * 0.9f + y[1]; y[0] = v; }`).Kernel("k")
 	y := gpunb.Zeros[float32](2)

@@ -106,6 +106,9 @@ func (r *runner) addForecast(t *result.Timing) {
 	if own := o.Own.Seconds(); o.Own > leastOwn {
 		f.Wall = result.Estimate{Value: rounded(f.Wall.Value + own), Low: rounded(f.Wall.Low + own/2), High: rounded(f.Wall.High + own)}
 	}
+	if w := aboveLimit(t, f.Ceilings.Theoretical); w != nil && !f.Cold.Open() {
+		t.Warnings = append(t.Warnings, *w)
+	}
 	switch {
 	case r.skipped > 0 && len(r.Outputs) > 0:
 		t.Warnings = append(t.Warnings, unverifiedWarning)

@@ -70,7 +70,7 @@ func timingWarnings(t *result.Timing, call tally, busy, limit float64) (all []re
 
 func aboveLimit(t *result.Timing, limit float64) *result.Warning {
 	bytes := float64(t.Work.Bytes)
-	switch cold, hot := bytes/t.Cold.Median.Value, bytes/t.Hot.Median.Value; {
+	switch cold, hot := bytes/t.Series(result.Cold).Median.Value, bytes/t.Series(result.Hot).Median.Value; {
 	case limit <= 0:
 	case cold > limit:
 		return &result.Warning{

@@ -99,11 +99,14 @@ func MetricName(b result.Basis, m result.Metric) string {
 	return string(m) + " time"
 }
 
+// partlyPredicted is too long for an axis, where the cases' own names say it.
+const partlyPredicted = ", the GPU's predicted"
+
 // sharedMetricName names a time that several points have.
 func sharedMetricName(points []result.Point, m result.Metric) string {
 	switch predicted := anyOn(points, result.Predicted); {
 	case predicted && anyOn(points, result.CPU):
-		return MetricName(result.GPU, m) + ", the GPU's predicted"
+		return MetricName(result.GPU, m) + partlyPredicted
 	case predicted:
 		return MetricName(result.Predicted, m)
 	case anyOn(points, result.GPU) || anyOn(points, result.CPU):

@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/plot"
 
 	"github.com/gpunb/toolkit/internal/report/chart"
 	"github.com/gpunb/toolkit/internal/report/render"
 	"github.com/gpunb/toolkit/internal/result"
 	"github.com/gpunb/toolkit/internal/units"
-	"gonum.org/v1/plot"
 )
 
 const verifiedNote = "All cases were verified to give the expected output."
@@ -39,10 +41,10 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 	table := render.Table{Columns: slices.Concat([]render.Column{
 		{Name: "case", Left: true}, {Name: "on", Left: true, Optional: true},
 		{Name: gpu + ", cold", Optional: true}, {Name: gpu + ", hot", Optional: true},
-		{Name: "wall time", Optional: true}, {Name: "emulator time", Optional: true}, recorded,
-	}, rateColumns, []render.Column{{Name: "bound by", Left: true, Optional: true}, {Name: "against baseline", Left: true}, verdicts})}
+		{Name: "wall time", Optional: true}, {Name: "emulator time", Optional: true},
+	}, rateColumns, []render.Column{{Name: "bound by", Left: true, Optional: true}, {Name: "against baseline", Left: true}, verdicts, recorded})}
 	for i, t := range c.Cases {
-		row := append(render.Cells(t.Name, "", "", "", "", ""), recordedCell(t, common))
+		row := render.Cells(t.Name, "", "", "", "", "")
 		if unlike {
 			row[1].Text = BasisName(t.On())
 		}
@@ -50,6 +52,12 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		case result.GPU, result.Predicted:
 			row[2] = render.Cell{Text: units.Duration(t.Series(result.Cold).Median.Value), Strong: !c.ByWall}
 			row[3].Text, row[4] = units.Duration(t.Series(result.Hot).Median.Value), render.Cell{Text: wall, Strong: c.ByWall}
+			if t.Series(result.Cold).Median.Open() {
+				row[2].Text, row[3].Text, row[4].Text = "≥ "+row[2].Text, "≥ "+row[3].Text, "≥ "+wall
+			}
+			if t.On() == result.Predicted && has(result.CPU) { // the table is wide enough
+				row[3].Text = ""
+			}
 		case result.CPU:
 			row[4] = render.Cell{Text: wall, Strong: true}
 		default:
@@ -62,14 +70,15 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 			verdict.Text = BasisName(t.On()) + " baseline"
 		case t.On() == result.Emulator && verdict.Tone != render.Plain:
 			verdict = render.Cell{Text: verdict.Text + " to emulate"}
-		case s.Verdict != result.Baseline && t.OfGPU() != c.Cases[s.Baseline].OfGPU() && has(result.Predicted):
-			verdict.Text += " (wall, predicted against measured)"
-		case s.Verdict != result.Baseline && unlike && has(result.GPU) && !c.ByWall:
+		case s.Verdict != result.Baseline && unlike && (has(result.GPU) || has(result.Predicted)) && !c.ByWall:
 			verdict.Text += " (" + string(s.Metric) + ")"
 		}
-		table.Rows = append(table.Rows, slices.Concat(row, rateCells(t, &c.Provenance), []render.Cell{{Text: boundOf(t)}, verdict, {Text: spread}}))
+		table.Rows = append(table.Rows, slices.Concat(row, rateCells(t, &c.Provenance), []render.Cell{{Text: boundOf(t)}, verdict, {Text: spread}, recordedCell(t, common)}))
 	}
 	addTable(d, table, 200)
+	if has(result.Predicted) && has(result.CPU) {
+		d.Add(aside("A ratio of a GPU and a CPU sets a predicted wall time against a measured one."))
+	}
 
 	method := []string{"Times are medians; the plot's whiskers are their 95% intervals."}
 	if i := slices.IndexFunc(c.Cases, func(t *result.Timing) bool { return t.Forecast != nil }); i >= 0 {
@@ -97,8 +106,12 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		for i, t := range c.Cases {
 			e, s := t.Series(common).Median, c.Speedups[i]
 			bars[i] = chart.Bar{Name: t.Name, Value: e.Value, Low: e.Low, High: e.High, Color: basisColor(t.On()), Note: units.Duration(e.Value)}
-			if unlike && !strings.Contains(t.Name, BasisName(t.On())) {
-				bars[i].Name += " (" + BasisName(t.On()) + ")"
+			if e.Open() {
+				bars[i].High, bars[i].Note = math.Inf(1), "≥ "+bars[i].Note
+			}
+			unsaid := slices.DeleteFunc(strings.Split(BasisName(t.On()), ", "), func(word string) bool { return strings.Contains(t.Name, word) })
+			if unlike && len(unsaid) > 0 {
+				bars[i].Name += " (" + strings.Join(unsaid, ", ") + ")"
 			}
 			verdict, _ := Verdict(s.Ratio, s.Verdict)
 			switch bars[i].Note += " · " + verdict.Text; {
@@ -109,7 +122,7 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 				bars[i].Note += " (" + string(s.Metric) + ")"
 			}
 		}
-		return chart.Bars(head(d), chart.Axis{Label: sharedMetricName(points, common), Time: true}, bars)
+		return chart.Bars(head(d), chart.Axis{Label: strings.TrimSuffix(sharedMetricName(points, common), partlyPredicted), Time: true}, bars)
 	}})
 	return tabulate(d, c, timingRecords)
 }
@@ -117,9 +130,13 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 // leaders names the quickest case, and any that may be as quick.
 func leaders(c *result.Comparison, m result.Metric) string {
 	cases := slices.SortedStableFunc(slices.Values(c.Cases), func(a, b *result.Timing) int { return cmp.Compare(a.Series(m).Median.Value, b.Series(m).Median.Value) })
-	best := cases[0].Series(m).Median
+	bounded := slices.DeleteFunc(slices.Clone(cases), func(t *result.Timing) bool { return t.Series(m).Median.Open() })
+	if len(bounded) == 0 {
+		return c.Name
+	}
+	best := bounded[0].Series(m).Median
 	var names []string
-	for _, t := range cases {
+	for _, t := range bounded {
 		e := t.Series(m).Median
 		// The intervals of two predictions share most of their doubt.
 		if e.Value <= 1.05*best.Value || t.Forecast == nil && e.Low <= best.High {
@@ -164,13 +181,27 @@ func Verdict(ratio result.Estimate, v result.Verdict) (verdict render.Cell, inte
 	case result.Baseline:
 		return render.Cell{Text: string(v)}, ""
 	case result.Faster:
-		return render.Cell{Text: factor(ratio.Value) + " faster", Tone: render.Good}, units.Range(ratio.Low, ratio.High, "×")
+		return render.Cell{Text: factor(ratio.Value) + " faster", Tone: render.Good}, ratios(ratio.Value, ratio.Low, ratio.High)
 	case result.Slower:
-		return render.Cell{Text: factor(1/ratio.Value) + " slower", Tone: render.Bad}, units.Range(1/ratio.High, 1/ratio.Low, "×")
+		return render.Cell{Text: factor(1/ratio.Value) + " slower", Tone: render.Bad}, ratios(1/ratio.Value, 1/ratio.High, 1/ratio.Low)
 	case result.TooFew:
 		return render.Cell{Text: string(v)}, ""
 	}
-	return render.Cell{Text: string(v)}, units.Range(ratio.Low, ratio.High, "×")
+	return render.Cell{Text: string(v)}, ratios(ratio.Value, ratio.Low, ratio.High)
+}
+
+// ratios writes the interval of a ratio, which a time that is only a lower bound leaves open at one end.
+func ratios(value, low, high float64) string {
+	const open = 1000
+	switch {
+	case low < value/open && high > value*open:
+		return "any"
+	case low < value/open:
+		return "at most " + units.Ratio(high)
+	case high > value*open:
+		return "at least " + units.Ratio(low)
+	}
+	return units.Range(low, high, "×")
 }
 
 // factor writes a ratio above 1, as a percentage where it would round to 1.00.

@@ -37,7 +37,7 @@ func addVerdicts(d *render.Doc, r *result.Diagnosis, kernels []result.KernelCoun
 			}
 			d.Add(render.Note{Label: k.Name, Text: join(" ", text, o.Next)})
 		} else if d.Add(render.Note{Label: k.Name, Text: text}); o.AtLimit {
-			d.Add(render.Note{Tone: render.Good, Label: "No finding", Text: "There is nothing to gain, except by moving fewer bytes or doing less arithmetic."})
+			d.Add(render.Note{Tone: render.Good, Label: "No finding", Text: "There is little to gain, except by moving fewer bytes or doing less arithmetic."})
 		} else {
 			d.Add(render.Note{Label: "No finding", Text: o.Next})
 		}

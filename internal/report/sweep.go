@@ -59,7 +59,7 @@ func sweepDoc(s *result.Sweep) *render.Doc {
 	for _, b := range s.BreakEvens[:min(len(s.BreakEvens), mostBreakEvens)] {
 		d.Add(render.Note{Label: "Break-even", Text: fmt.Sprintf("%s overtakes %s at about %s = %s (between %s and %s).",
 			names[b.Winner], names[b.Loser], s.Axis, roughly(b.At.Value), units.Number(b.At.Low), units.Number(b.At.High))})
-		marks = append(marks, chart.Mark{X: b.At.Value, Label: names[b.Winner] + " overtakes " + names[b.Loser]})
+		marks = append(marks, chart.Mark{X: b.At.Value, Label: s.Lines[b.Winner].Name + " overtakes " + s.Lines[b.Loser].Name})
 	}
 	if rest := len(s.BreakEvens) - mostBreakEvens; rest > 0 {
 		d.Add(aside(units.Plural(rest, "more break-even point") + " not shown; save the result as .json for all."))
@@ -83,7 +83,7 @@ func sweepDoc(s *result.Sweep) *render.Doc {
 		return all
 	}
 	d.Add(render.Figure{Alt: "The " + metric + " of each case against " + s.Axis, Plot: func() *plot.Plot {
-		return chart.Lines(head(d), x, chart.Axis{Label: metric, Time: true}, series(func(_ *result.Timing, e result.Estimate) chart.Point {
+		return chart.Lines(head(d), x, chart.Axis{Label: strings.TrimSuffix(metric, partlyPredicted), Time: true}, series(func(_ *result.Timing, e result.Estimate) chart.Point {
 			return chart.Point{Y: e.Value, Low: e.Low, High: e.High}
 		}), marks)
 	}})

@@ -26,7 +26,7 @@ __global__ void mix(const float4* x, unsigned* y) {
 	copying := func() { m.Kernel("copy").Launch(gpunb.PerElement(n/4), x, y) }
 	near, far := gpunb.Explain(copying, gpunb.AssumeCard("H100")), gpunb.Explain(func() { m.Kernel("mix").Launch(gpunb.PerElement(n), x, z) }, gpunb.AssumeCard("H100"))
 	for d, words := range map[*gpunb.Diagnosis][]string{
-		near: {"bound by DRAM", "nothing to gain", "predicted, not measured", "DRAM      32 MiB"},
+		near: {"bound by DRAM", "little to gain", "predicted, not measured", "DRAM      32 MiB"},
 		far:  {"bound by integer pipe", "next step is at line 5", "Do less integer work"},
 	} {
 		for _, want := range words {

@@ -134,6 +134,9 @@ func (c *call) After(op *engine.Op) {
 	case op.Kind == engine.Alloc && c.engine != nil:
 		c.backlog.made(op.Writes)
 	case c.Live != nil && op.Kind <= engine.Load:
+		if op.Kind == engine.Context {
+			took = opening
+		}
 		c.Live.tell(op, &timeline.Step{Kind: op.Kind, Host: took.Seconds()})
 	}
 }
@@ -212,9 +215,6 @@ func (c *call) prepare(op *engine.Op) (*timeline.Study, error) {
 	call := op.Call
 	if source := (result.Source{Kernel: op.Name, Hash: call.Kernel.Hash}); op.Product == [3]int{} && !slices.Contains(c.Sources, source) {
 		c.Sources, c.Compiler = append(c.Sources, source), call.Kernel.Program.Compiler
-		if call.Kernel.Request.Options.Debug {
-			c.warn("debug-build", "%s was compiled for debugging, with no optimisation, and its time may be far from the prediction.", "Drop the Debug option.", op.Name)
-		}
 	}
 	from, err := c.steeredBy(op)
 	if err != nil {

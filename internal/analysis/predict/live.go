@@ -1,10 +1,15 @@
 package predict
 
 import (
+	"time"
+
 	"github.com/gpunb/toolkit/internal/analysis/timeline"
 	"github.com/gpunb/toolkit/internal/card"
 	"github.com/gpunb/toolkit/internal/engine"
 )
+
+// opening is about how long a GPU takes to open, as seen with an H200. The emulator takes a hundredth of that.
+const opening = 180 * time.Millisecond
 
 // Live follows a first call as it goes: with a cold cache, and with the time that compiling and the function's own code take here.
 type Live struct {
@@ -18,7 +23,7 @@ type Live struct {
 
 func (l *Live) tell(op *engine.Op, s *timeline.Step) {
 	if l.line.Card, l.cache.Card = l.call.card, l.call.card; l.line.Card == nil {
-		l.line.Card = card.Default() // for opening the device, whose time is this machine's
+		l.line.Card = card.Default() // for opening the device, whose time is no card's own
 	}
 	t, _ := s.Time(&l.cache)
 	l.Tell(op, l.line.Place(s, t))

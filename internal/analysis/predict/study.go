@@ -11,6 +11,7 @@ import (
 	"github.com/gpunb/toolkit/internal/device"
 	"github.com/gpunb/toolkit/internal/engine"
 	"github.com/gpunb/toolkit/internal/ptx/flow"
+	"github.com/gpunb/toolkit/internal/result"
 )
 
 var (
@@ -107,6 +108,12 @@ func (c *call) measure(subject *count.Subject, effort count.Effort) (_ *timeline
 	s, err := timeline.NewStudy(subject, counted)
 	if err == nil {
 		c.studied += s.Cost
+		if subject.Kernel.Request.Options.Debug { // the assembler's code is far longer than the PTX
+			s.Short = &result.Warning{
+				Rule: "debug-build", Remedy: "Drop the Debug option.",
+				Message: *subject.Name + " was compiled for debugging, with no optimisation, so the prediction is only a lower bound.",
+			}
+		}
 	}
 	return s, err
 }

@@ -5,10 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpunb/toolkit/internal/units"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gpunb/toolkit/internal/units"
 )
 
 // An Axis says what one direction of a chart measures.
@@ -76,7 +77,7 @@ func (ax Axis) apply(a *plot.Axis, e extent, log bool, length vg.Length) {
 		switch a.Scale.(type) {
 		case logScale, plot.LogScale:
 			if lo > 0 && hi > 4*lo {
-				return ax.logTicks(lo, hi)
+				return ax.logTicks(lo, hi, length)
 			}
 		}
 		return ax.linearTicks(lo, hi)
@@ -162,13 +163,15 @@ func (ax Axis) linearTicks(lo, hi float64) []plot.Tick {
 	return ticks
 }
 
-// logTicks labels powers of ten: with values between them if they are few, and not all if they are many.
-func (ax Axis) logTicks(lo, hi float64) []plot.Tick {
+// logTicks labels powers of ten: with values between them if there is room, and not all if they are many.
+func (ax Axis) logTicks(lo, hi float64, length vg.Length) []plot.Tick {
 	decades := math.Log10(hi) - math.Log10(lo)
 	if !units.Finite(decades) {
 		return nil
 	}
-	every := int(decades/7) + 1
+	const label = 48 // the room that one takes
+	every, room := int(decades/7)+1, float64(length)/decades
+	fine, halves := decades < 2 && room*math.Log10(2) > label, decades < 3.2 && room*math.Log10(3) > label
 	var ticks []plot.Tick
 	for exp := int(math.Floor(math.Log10(lo))); exp <= int(math.Ceil(math.Log10(hi))); exp++ {
 		for m := 1; m < 10; m++ {
@@ -176,7 +179,7 @@ func (ax Axis) logTicks(lo, hi float64) []plot.Tick {
 			if t.Value < lo || t.Value > hi || m > 1 && every > 1 {
 				continue
 			}
-			if m == 1 && exp%every == 0 || decades < 2 && (m == 2 || m == 5) || decades >= 2 && decades < 3.2 && m == 3 {
+			if m == 1 && exp%every == 0 || fine && (m == 2 || m == 5) || !fine && halves && m == 3 {
 				t.Label = tickNumber(t.Value, math.Pow10(exp))
 				if unit, length := units.TimeUnit(t.Value); ax.Time {
 					t.Label = tickNumber(t.Value/length, math.Pow10(exp)/length) + " " + unit

@@ -45,7 +45,8 @@ func Bars(h Head, x Axis, bars []Bar) *plot.Plot {
 	} else {
 		all.add(0)
 	}
-	x.apply(&p.X, all.padded(0.05, log), log, inner-nameWidth-40)
+	x.apply(&p.X, all.padded(0.05, log), log, inner-nameWidth-right)
+	p.X.Label.Text = wrap(p.X.Label.TextStyle, x.Label, inner-nameWidth-40, 1) // it may reach under the notes
 	rows(&p.Y, names, nameWidth)
 
 	p.Add(grid(log), layer{right: right, draw: func(a area) {

@@ -183,7 +183,7 @@ func wrap(sty text.Style, s string, width vg.Length, lines int) string {
 		}
 		n := most(func(n int) string { return string(rest[:n]) })
 		for i := n; i > n/2; i-- {
-			if rest[i] == ' ' || strings.ContainsRune("_,<(/-", rest[i-1]) {
+			if rest[i] == ' ' || strings.ContainsRune("_,<(/-", rest[i-1]) && (i < 2 || rest[i-2] != ' ') {
 				n = i
 				break
 			}

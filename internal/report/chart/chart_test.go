@@ -12,12 +12,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpunb/toolkit/internal/result/store/storetest"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/gpunb/toolkit/internal/result/store/storetest"
 )
 
 // A proof is a canvas that notes where text goes.
@@ -131,10 +132,11 @@ func TestTicks(t *testing.T) {
 		"0|20 µs|40 µs|60 µs":                Axis{Time: true}.linearTicks(0, 65e-6),
 		"9.98 ms|9.99 ms|10.00 ms":           Axis{Time: true}.linearTicks(9.973e-3, 10.005e-3),
 		"-0.5|0|0.5|1.0":                     Axis{}.linearTicks(-0.9, 1.1),
-		"100 ns|1 µs|10 µs|100 µs|1 ms":      Axis{Time: true}.logTicks(5e-8, 2e-3),
-		"500 µs|1 ms|2 ms|5 ms":              Axis{Time: true}.logTicks(4e-4, 6e-3),
-		"0.1|0.3|1|3|10|30":                  Axis{}.logTicks(0.1, 50),
-		"1|100|10,000|1,000,000|100,000,000": Axis{}.logTicks(1, 5e8),
+		"100 ns|1 µs|10 µs|100 µs|1 ms":      Axis{Time: true}.logTicks(5e-8, 2e-3, inner),
+		"500 µs|1 ms|2 ms|5 ms":              Axis{Time: true}.logTicks(4e-4, 6e-3, inner),
+		"0.1|1|10":                           Axis{}.logTicks(0.1, 50, inner/3),
+		"0.1|0.3|1|3|10|30":                  Axis{}.logTicks(0.1, 50, inner),
+		"1|100|10,000|1,000,000|100,000,000": Axis{}.logTicks(1, 5e8, inner),
 	} {
 		var labels []string
 		for _, tick := range ticks {

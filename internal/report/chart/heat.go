@@ -78,7 +78,7 @@ func (s shading) bar() layer {
 	case s.lo == s.hi:
 		ticks = []plot.Tick{{Value: s.lo, Label: units.Number(s.lo)}}
 	case s.log:
-		ticks = s.axis.logTicks(s.lo, s.hi)
+		ticks = s.axis.logTicks(s.lo, s.hi, slideHeight)
 	default:
 		ticks = s.axis.linearTicks(s.lo, s.hi)
 	}

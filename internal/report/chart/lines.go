@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gpunb/toolkit/internal/units"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gpunb/toolkit/internal/units"
 )
 
 // A Series is a line through points, with a band where they have intervals.
@@ -33,7 +34,8 @@ type Mark struct {
 // apart. A linear y axis starts at zero.
 func Lines(h Head, x, y Axis, series []Series, marks []Mark) *plot.Plot {
 	xs, ys := extents(series)
-	return lines(h, x, y, series, marks, xs.wide(7.9) && !evenSteps(x.Steps), ys.wide(20))
+	logX := xs.wide(7.9) && !evenSteps(x.Steps)
+	return lines(h, x, y, series, marks, logX, ys.wide(20) || logX && ys.wide(8))
 }
 
 // Throughput is Lines with a y axis that is always linear, where the top of a range matters most.
