@@ -37,7 +37,10 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 	unlike := slices.ContainsFunc(points, func(p result.Point) bool { return p.On() != points[0].On() })
 
 	recorded := recordedColumn(c)
-	recorded.Name += ", " + string(common)
+	twoMetrics := common == result.Wall && !c.ByWall // each row's recorded time is then like its bold one
+	if !twoMetrics {
+		recorded.Name += ", " + string(common)
+	}
 	table := render.Table{Columns: slices.Concat([]render.Column{
 		{Name: "case", Left: true}, {Name: "on", Left: true, Optional: true},
 		{Name: gpu + ", cold", Optional: true}, {Name: gpu + ", hot", Optional: true},
@@ -73,7 +76,12 @@ func comparisonDoc(c *result.Comparison) *render.Doc {
 		case s.Verdict != result.Baseline && unlike && (has(result.GPU) || has(result.Predicted)) && !c.ByWall:
 			verdict.Text += " (" + string(s.Metric) + ")"
 		}
-		table.Rows = append(table.Rows, slices.Concat(row, rateCells(t, &c.Provenance), []render.Cell{{Text: boundOf(t)}, verdict, {Text: spread}, recordedCell(t, common)}))
+		then := recordedCell(t, common)
+		if twoMetrics && then.Text != "" {
+			bold := map[bool]result.Metric{true: result.Cold, false: result.Wall}[t.OfGPU()]
+			then.Text = recordedCell(t, bold).Text + " " + string(bold)
+		}
+		table.Rows = append(table.Rows, slices.Concat(row, rateCells(t, &c.Provenance), []render.Cell{{Text: boundOf(t)}, verdict, {Text: spread}, then}))
 	}
 	addTable(d, table, 200)
 	if has(result.Predicted) && has(result.CPU) {

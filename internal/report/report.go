@@ -39,7 +39,12 @@ func Document(r result.Result) (*render.Doc, error) {
 		return nil, fmt.Errorf("a %s has no document", r.Kind())
 	}
 	if beside := r.Head().Beside; beside != nil {
-		doc.Blocks = slices.Insert(doc.Blocks, 0, render.Block(aside("Beside it, the same work from an earlier run. "+Origin(beside)+".")))
+		note := aside("Beside it, the same work from an earlier run. " + Origin(beside) + ".")
+		if r.Head().EditedSince(beside) {
+			note = render.Note{Tone: render.Warn, Label: "Recorded before your edit", Text: "Those times are of the same launches, " +
+				"but the Go has changed, and with it perhaps the data. Claims do not use them. " + Origin(beside) + "."}
+		}
+		doc.Blocks = slices.Insert(doc.Blocks, 0, render.Block(note))
 	}
 	return doc, nil
 }

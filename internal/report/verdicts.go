@@ -33,7 +33,7 @@ func verdictsDoc(v *result.Verdicts) *render.Doc {
 	d.Records = func() ([]string, [][]any) { return claimRecords(v) }
 	d.Add(table, aside("A verdict needs the figure's whole interval, widened by 5% for a measured one, on one side of the bound; otherwise it is inconclusive."))
 	if recordings != nil {
-		d.Add(aside("The last column is from an earlier run, and its verdict outweighs a prediction. " + distinct(recordings) + "."))
+		d.Add(aside("The last column is from an earlier run, and its verdict outweighs a prediction. It is blank for a count, for a CPU alone, and after an edit. " + distinct(recordings) + "."))
 	}
 	return d
 }

@@ -61,6 +61,12 @@ type Header struct {
 	Interrupted bool `json:"interrupted,omitempty"`
 }
 
+// EditedSince reports whether the cell's Go is known to differ from what made a recording.
+func (h *Header) EditedSince(recording Result) bool {
+	then := recording.Head().Cell
+	return then != "" && h.Cell != "" && then != h.Cell
+}
+
 // Head returns h.
 func (h *Header) Head() *Header { return h }
 

@@ -19,7 +19,8 @@ func onCPU() { time.Sleep(time.Microsecond) }
 %%
 rounds, y := gpunb.FromSlice([]int32{1000}), gpunb.Zeros[float32](2)
 race := gpunb.Compare(gpunb.Budget(time.Millisecond), gpunb.Case("GPU", func() { spin.Launch(gpunb.Grid(1, 1), rounds, y) }), gpunb.Case("CPU", onCPU))
-gpunb.Record("race", race).Save(os.Getenv("LIVE"))`
+gpunb.Record("race", race).Save(os.Getenv("LIVE"))
+gpunb.Claims(gpunb.Claim("quick", "", gpunb.Measured("race", "GPU")).AtMost(1)).Show()`
 
 func TestARecordingAfterTheGoIsEdited(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "live.json")
@@ -30,13 +31,17 @@ func TestARecordingAfterTheGoIsEdited(t *testing.T) {
 	}
 	kernel := live.Timings()[0]
 	gpu := storetest.Comparison("race", storetest.Case("GPU", result.GPU, kernel.Median().Value, 20), storetest.Case("CPU", result.CPU, 0.77, 20))
+	gpu.Cases[0].Wall = storetest.Case("", result.CPU, kernel.Series(result.Wall).Median.Value, 20).Wall
 	gpu.Cell, gpu.Cases[0].Asked = live.Head().Cell, kernel.Asked
 
 	shown, cpuTime := "the same work from an earlier run", fmt.Sprintf(" %.0f ms", 1e3*gpu.Cases[1].Median().Value)
 	edits := []struct{ from, to, want, absent string }{
-		{"%%", "func unused() {}\n%%\n// A comment.", cpuTime, "Not measured"},
-		{"Microsecond", "Nanosecond", "perhaps of other data", cpuTime},
+		{"%%", "func unused() {}\nvar later = 1\n%%\n// A comment.", cpuTime, "Not measured"},
+		{"", "", "recorded on a GPU", "before your edit"},
+		{"Microsecond", "Nanosecond", "Recorded before your edit", cpuTime},
+		{"Microsecond", "Nanosecond", "Claims do not use them", "recorded on a GPU"},
 		{"1000", "100000", "the prediction is far from what was recorded", shown},
+		{"{ spin.", "{ time.Sleep(5 * time.Millisecond); spin.", "the prediction is far from what was recorded", "Recorded before"},
 	}
 	var cells []string
 	for _, e := range edits {

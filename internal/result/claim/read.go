@@ -36,7 +36,7 @@ func Read(live result.Result, m recording.Match, rules Rules, words []string, va
 	if err != nil && (live.Kind().Counted || !live.Head().Provenance.Emulated) {
 		return f, err
 	}
-	if m.Recording == nil {
+	if m.Recording == nil || live.Head().EditedSince(m.Recording) {
 		return f, nil
 	}
 	recorded, unit, recordedErr := read(m.Recording, rules, words, values)

@@ -44,7 +44,7 @@ func Attach(name string, live result.Result) Match {
 	}
 	if len(live.Timings()) == 0 {
 		change := difference(r.Head().Asked, live.Head().Asked)
-		if change == "" && edited(r, live) {
+		if change == "" && live.Head().EditedSince(r) {
 			change = goChanged
 		}
 		if change != "" {
@@ -58,20 +58,17 @@ func Attach(name string, live result.Result) Match {
 
 const goChanged = "the cell's Go has changed"
 
-func edited(r, live result.Result) bool {
-	then, now := r.Head().Cell, live.Head().Cell
-	return then != "" && now != "" && then != now
-}
-
 // doubt words why a timing that asks the same of the device may be of other work once the Go has been edited, or is empty.
-// Other data can change a kernel's time, and only its prediction shows that.
+// Other data can change a kernel's time, and other Go code the wall time. Only the prediction shows that.
 func doubt(then, now *result.Timing) string {
 	const furthest = 2
 	if now.Forecast == nil {
 		return goChanged
 	}
-	if ratio := now.Median().Value / then.Median().Value; max(ratio, 1/ratio) > furthest {
-		return goChanged + ", and the prediction is far from what was recorded"
+	for _, m := range []result.Metric{then.Headline(), result.Wall} {
+		if ratio := now.Series(m).Median.Value / then.Series(m).Median.Value; max(ratio, 1/ratio) > furthest {
+			return goChanged + ", and the prediction is far from what was recorded"
+		}
 	}
 	return ""
 }
@@ -85,7 +82,7 @@ func attachTimings(r, live result.Result, path string) (m Match) {
 			changes[i] = "it was not recorded"
 			continue
 		}
-		if changes[i] = difference(recorded[j].Asked, p.Asked); changes[i] == "" && edited(r, live) {
+		if changes[i] = difference(recorded[j].Asked, p.Asked); changes[i] == "" && live.Head().EditedSince(r) {
 			changes[i] = doubt(recorded[j].Timing, p.Timing)
 		}
 		if changes[i] == "" {
@@ -100,26 +97,32 @@ func attachTimings(r, live result.Result, path string) (m Match) {
 			p.Beside, changes[i] = nil, "its rivals have changed"
 		}
 	}
-	var lacking []string
-	for i, p := range now {
-		if changes[i] == "" {
-			m.Recording = r
-		} else if lacking = append(lacking, p.Label()); m.Note == "" {
-			m.Note = changes[i]
-		}
+	if slices.Contains(changes, "") {
+		m.Recording, live.Head().Beside = r, r
 	}
-	if m.Recording != nil {
-		live.Head().Beside = r
-	}
-	if n := len(lacking); n > 0 {
-		if m.Note = fmt.Sprintf("%s has no figure for %s: %s.", path, cmp.Or(lacking[0], "this"), m.Note); n > 1 {
-			m.Note += fmt.Sprintf(" Nor has it for %d more.", n-1)
-		}
-	}
-	if m.Recording != nil && edited(r, live) {
-		m.Note = strings.TrimSpace(m.Note + " The recorded times are of the same launches but, since the Go was edited, perhaps of other data.")
-	}
+	m.Note = lacking(path, now, changes)
 	return m
+}
+
+// lacking says which points have no recorded figure, for the first few reasons.
+func lacking(path string, points []result.Point, changes []string) string {
+	const mostReasons = 3
+	var sentences []string
+	for i, change := range changes {
+		if change == "" || slices.Index(changes, change) < i || len(sentences) == mostReasons {
+			continue
+		}
+		who := cmp.Or(points[i].Label(), "this")
+		if others := len(slices.DeleteFunc(slices.Clone(changes), func(c string) bool { return c != change })) - 1; others > 0 {
+			who += fmt.Sprintf(" and %d more", others)
+		}
+		if sentences == nil {
+			sentences = append(sentences, fmt.Sprintf("%s has no figure for %s: %s.", path, who, change))
+		} else {
+			sentences = append(sentences, fmt.Sprintf("Nor for %s: %s.", who, change))
+		}
+	}
+	return strings.Join(sentences, " ")
 }
 
 // quoted is the text in the name of a Map or a MapReduce, which its code's hash covers without the comments and spaces.
@@ -148,7 +151,7 @@ func difference(then, now []string) string {
 	case wasWhat != isWhat:
 		return fmt.Sprintf("it has %s in place of %s", isWhat, wasWhat)
 	case strings.Split(wasDetail, ",")[0] != strings.Split(isDetail, ",")[0]:
-		return "the code or the options have changed in " + isWhat
+		return "the code or the options have changed in the source of " + isWhat
 	}
 	return "a size or a scalar, or which arrays are the same, has changed in " + isWhat
 }
